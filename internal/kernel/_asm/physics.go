@@ -1,0 +1,99 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// polynomialIn returns what evaluates the polynomial in the named slice, whose length is known only at run time.
+func (e *emitter) polynomialIn(slice string) func(x vec) vec {
+	coefficients, terms := base(slice), length(slice)
+	coefficient := func(count reg.Register) vec {
+		return e.broadcast(Mem{Base: coefficients, Index: count, Scale: 8, Disp: -8})
+	}
+	leading := coefficient(terms)
+	DECQ(terms)
+	return func(x vec) vec {
+		sum, left := e.repeat(leading, len(x)), copyOf(terms)
+		e.whileAtLeast(left, 1, func() { e.mulAdd(sum, x, coefficient(left)) })
+		return sum
+	}
+}
+
+func polynomial(e *emitter) {
+	e.begin("polynomial", "(dst, x, coefficients []float64)")
+	dst, x, evaluate := base("dst"), base("x"), e.polynomialIn("coefficients")
+	e.sweep("dst", 4, func(c cursor) { c.store(dst, evaluate(c.load(x))) })
+}
+
+func eulerPolynomial(e *emitter) {
+	e.begin("eulerPolynomial", "(x []float64, noise []float32, shift []float64, amplitude float64)")
+	x, noise, shift, amplitude := base("x"), base("noise"), e.polynomialIn("shift"), e.broadcast(argument("amplitude"))
+	e.sweep("x", 4, func(c cursor) {
+		position := c.load(x)
+		c.store(x, e.add(position, e.accumulate(shift(position), c.loadSingles(noise), amplitude)))
+	})
+}
+
+func eulerGeneral(e *emitter) {
+	e.begin("eulerGeneral", "(x []float64, noise []float32, drift, diffusion []float64, dt float64)")
+	x, noise, drift, diffusion := base("x"), base("noise"), base("drift"), base("diffusion")
+	dt := e.broadcast(argument("dt"))
+	twice := e.add(dt, dt)
+	e.sweep("x", 2, func(c cursor) {
+		amplitude := e.sqrt(e.mul(c.load(diffusion), twice))
+		c.store(x, e.add(c.load(x), e.accumulate(e.mul(c.load(drift), dt), c.loadSingles(noise), amplitude)))
+	})
+}
+
+func within(e *emitter) {
+	e.begin("within", "(x []float64, low, high float64) bool")
+	x, low, high := base("x"), e.broadcast(argument("low")), e.broadcast(argument("high"))
+	outside := GP32()
+	XORL(outside, outside)
+	e.sweep("x", 8, func(c cursor) { e.flagOutside(outside, c.load(x), low, high) })
+	result := GP8()
+	TESTL(outside, outside)
+	SETEQ(result)
+	Store(result, ReturnIndex(0))
+}
+
+func mirror(e *emitter) {
+	e.begin("mirror", "(x []float64, low, high float64)")
+	x, low, high := base("x"), e.broadcast(argument("low")), e.broadcast(argument("high"))
+	e.sweep("x", 4, func(c cursor) {
+		position := c.load(x)
+		position = e.max(e.add(low, e.sub(low, position)), position)
+		c.store(x, e.min(e.sub(high, e.sub(position, high)), position))
+	})
+}
+
+func slots(e *emitter) {
+	e.begin("slots", "(dst []int32, x []float64, low, scale, cells, margin float64)")
+	dst, x := base("dst"), base("x")
+	low, scale, margin := e.broadcast(argument("low")), e.broadcast(argument("scale")), e.broadcast(argument("margin"))
+	first, last := e.constant(-0.5), e.add(e.broadcast(argument("cells")), e.constant(0.5))
+	e.sweep("dst", 3, func(c cursor) {
+		place := e.min(last, e.max(first, e.mul(e.sub(c.load(x), low), scale)))
+		rounder := e.constant(0x1.8p52) // adding it rounds to an integer
+		distance := e.abs(e.sub(e.sub(e.add(place, rounder), rounder), place))
+		slot := e.where(notGreater, distance, margin, e.constant(0), e.add(place, e.constant(2)))
+		c.storeHalves(dst, slot, VCVTTPD2DQY, VCVTTPD2DQ)
+	})
+}
+
+func hop(e *emitter) {
+	e.begin("hop", "(dst, src, fromLeft, stay, fromRight, source []float64, weight float64)")
+	e.flushDenormals()
+	dst, src, source := base("dst"), base("src"), base("source")
+	shares := []reg.Register{base("fromLeft"), base("stay"), base("fromRight")}
+	weight := e.broadcast(argument("weight"))
+	e.sweep("dst", 4, func(c cursor) {
+		sum := e.mul(c.load(source), weight)
+		for offset, share := range shares {
+			e.accumulate(sum, c.load(share), c.loadAt(src, offset))
+		}
+		c.store(dst, sum)
+	})
+}

@@ -1,0 +1,126 @@
+package kernel
+
+import "math"
+
+// Polynomial evaluates at each x a polynomial of at least one term, the constant first.
+func Polynomial(dst, x, coefficients []float64) {
+	checkLengths(len(dst), len(x))
+	_ = coefficients[0]
+	active.polynomial(dst, x, coefficients)
+}
+
+func polynomialGo(dst, x, coefficients []float64) {
+	for i := range dst {
+		dst[i] = horner(coefficients, x[i])
+	}
+}
+
+func horner(coefficients []float64, x float64) float64 {
+	sum := coefficients[len(coefficients)-1]
+	for k := len(coefficients) - 2; k >= 0; k-- {
+		sum = sum*x + coefficients[k]
+	}
+	return sum
+}
+
+// EulerPolynomial adds shift(x) + amplitude·noise to each x, where shift is a Polynomial.
+func EulerPolynomial(x []float64, noise []float32, shift []float64, amplitude float64) {
+	checkLengths(len(x), len(noise))
+	_ = shift[0]
+	active.eulerPolynomial(x, noise, shift, amplitude)
+}
+
+func eulerPolynomialGo(x []float64, noise []float32, shift []float64, amplitude float64) {
+	for i, z := range noise[:len(x)] {
+		x[i] += horner(shift, x[i]) + amplitude*float64(z)
+	}
+}
+
+// EulerGeneral adds drift·dt + √(2·diffusion·dt)·noise to each x.
+func EulerGeneral(x []float64, noise []float32, drift, diffusion []float64, dt float64) {
+	checkLengths(len(x), len(noise), len(drift), len(diffusion))
+	active.eulerGeneral(x, noise, drift, diffusion, dt)
+}
+
+func eulerGeneralGo(x []float64, noise []float32, drift, diffusion []float64, dt float64) {
+	for i := range x {
+		x[i] += drift[i]*dt + math.Sqrt(diffusion[i]*(2*dt))*float64(noise[i])
+	}
+}
+
+// Within reports whether every x lies in [low, high]. NaN does not.
+func Within(x []float64, low, high float64) bool { return active.within(x, low, high) }
+
+// Finite reports whether no x is NaN or infinite.
+func Finite(x []float64) bool { return Within(x, -math.MaxFloat64, math.MaxFloat64) }
+
+func withinGo(x []float64, low, high float64) bool {
+	for _, position := range x {
+		if !(position >= low && position <= high) {
+			return false
+		}
+	}
+	return true
+}
+
+// Mirror reflects each x that is below low in low, and then each that is above high in high.
+func Mirror(x []float64, low, high float64) { active.mirror(x, low, high) }
+
+func mirrorGo(x []float64, low, high float64) {
+	for i, position := range x {
+		if position < low {
+			position = low + (low - position)
+		}
+		if position > high {
+			position = high - (position - high)
+		}
+		x[i] = position
+	}
+}
+
+// The slots that Slots assigns. Cell i has FirstCellSlot + i, and the slot after the last cell's is for values above.
+const (
+	UnsureSlot = iota
+	BelowSlot
+	FirstCellSlot
+)
+
+// Slots sorts each x by its place (x - low)·scale on a line of unit cells.
+// NaN, and a place within margin of an edge, get UnsureSlot.
+func Slots(dst []int32, x []float64, low, scale float64, cells int, margin float64) {
+	checkLengths(len(dst), len(x))
+	active.slots(dst, x, low, scale, float64(cells), margin)
+}
+
+func slotsGo(dst []int32, x []float64, low, scale, cells, margin float64) {
+	for i := range dst {
+		place := float64((x[i] - low) * scale)
+		switch {
+		case place < -0.5:
+			place = -0.5
+		case place > cells+0.5:
+			place = cells + 0.5
+		}
+		const rounder = 0x1.8p52
+		dst[i] = UnsureSlot
+		if math.Abs(float64(place+rounder)-rounder-place) > margin {
+			dst[i] = int32(place + FirstCellSlot)
+		}
+	}
+}
+
+// Hop takes one step of a birth-death chain and adds a source:
+//
+//	dst[i] = fromLeft[i]·src[i] + stay[i]·src[i+1] + fromRight[i]·src[i+2] + weight·source[i]
+//
+// src has one more element than dst at each end, and must not overlap it.
+func Hop(dst, src, fromLeft, stay, fromRight, source []float64, weight float64) {
+	checkLengths(len(dst), len(src)-2, len(fromLeft), len(stay), len(fromRight), len(source))
+	active.hop(dst, src, fromLeft, stay, fromRight, source, weight)
+}
+
+func hopGo(dst, src, fromLeft, stay, fromRight, source []float64, weight float64) {
+	for i := range dst {
+		dst[i] = weight*source[i] + fromLeft[i]*src[i] + stay[i]*src[i+1] + fromRight[i]*src[i+2]
+	}
+}
