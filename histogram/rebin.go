@@ -1,0 +1,103 @@
+package histogram
+
+import (
+	"math"
+	"sort"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// Rebin returns the density on grid, at time t, of masses that lie between
+// increasing edges, of which there is one more. Mass beyond the grid is left out.
+//
+// Where the grid cuts a source cell, the cell's mass is divided by
+// interpolating the cumulative mass of up to nine cells around it. The result
+// is of high order for a smooth density, keeps the mass of each source cell and
+// is never negative.
+func Rebin(grid Grid, t float64, edges, masses []float64) Density {
+	if len(edges) != len(masses)+1 {
+		panic("histogram: Rebin needs one more edge than masses")
+	}
+	d, width := NewDensity(grid, t), grid.Width()
+	edge := func(i int) float64 {
+		if i > grid.Cells {
+			return math.Inf(1)
+		}
+		return grid.Edge(i)
+	}
+	next := sort.Search(grid.Cells+1, func(i int) bool { return edge(i) >= edges[0] })
+	cut := edge(next) // the first edge of the grid that is still ahead
+	deposit := func(edgeAbove int, mass float64) {
+		if edgeAbove > 0 && edgeAbove <= grid.Cells {
+			d.Values[edgeAbove-1] += mass / width
+		}
+	}
+
+	var pieces []float64
+	for i, mass := range masses {
+		// Edges this close are the same edge, rounded differently.
+		snap := 1e-6 * min(edges[i+1]-edges[i], width)
+		for cut <= edges[i]+snap {
+			next++
+			cut = edge(next)
+		}
+		if mass == 0 || cut >= edges[i+1]-snap {
+			deposit(next, mass)
+			continue
+		}
+
+		cumulative, first, below := interpolate(edges, masses, i), next, 0.0
+		for pieces = pieces[:0]; cut < edges[i+1]-snap; cut = edge(next) {
+			upTo := cumulative.at(cut)
+			pieces, below = append(pieces, max(upTo-below, 0)), upTo
+			next++
+		}
+		pieces = append(pieces, max(mass-below, 0))
+		total := floats.Sum(pieces)
+		for k, piece := range pieces {
+			deposit(first+k, mass*(piece/total))
+		}
+	}
+	return d
+}
+
+// reach is the number of cells on each side that shape the density within a cell.
+const reach = 4
+
+// A newtonForm is the mass from the lower edge of one cell up to x, as a polynomial.
+type newtonForm struct {
+	origin, width      float64
+	terms              int
+	nodes, differences [2*reach + 2]float64
+}
+
+func interpolate(edges, masses []float64, cell int) (p newtonForm) {
+	// Near an end the stencil narrows: a wide, lopsided one would swing.
+	half := max(min(reach, cell, len(masses)-1-cell), 2)
+	last := min(max(cell+half, 2*half), len(masses)-1)
+	first := max(last-2*half, 0)
+
+	p.origin, p.width, p.terms = edges[cell], edges[cell+1]-edges[cell], last-first+2
+	for k := range p.terms {
+		p.nodes[k] = (edges[first+k] - p.origin) / p.width
+	}
+	// The first divided differences of the cumulative mass are the cells' densities.
+	for k := 1; k < p.terms; k++ {
+		p.differences[k] = masses[first+k-1] / (p.nodes[k] - p.nodes[k-1])
+	}
+	for order := 2; order < p.terms; order++ {
+		for k := p.terms - 1; k >= order; k-- {
+			p.differences[k] = (p.differences[k] - p.differences[k-1]) / (p.nodes[k] - p.nodes[k-order])
+		}
+	}
+	p.differences[0] = -floats.Sum(masses[first:cell])
+	return p
+}
+
+func (p *newtonForm) at(x float64) float64 {
+	u, sum := (x-p.origin)/p.width, 0.0
+	for k := p.terms - 1; k >= 0; k-- {
+		sum = sum*(u-p.nodes[k]) + p.differences[k]
+	}
+	return sum
+}

@@ -1,0 +1,30 @@
+// Package langevin describes a one-dimensional diffusion and simulates ensembles of it.
+//
+// A particle obeys the Itô equation
+//
+//	dx = v(x, t) dt + √(2 D(x, t)) dW,
+//
+// which is integrated by the Euler-Maruyama scheme (Kloeden and Platen, Numerical
+// Solution of Stochastic Differential Equations, section 9.1). The scheme is
+// exact for constant v and D, and otherwise of weak order 1.
+//
+// A [System] states the problem, and the other packages take the same value.
+// There are three ways to run it, which give the same paths:
+//
+//   - [Frames] streams positions, in memory that does not grow with the number of frames.
+//   - [Histograms] bins them as they are made, in memory that does not grow with the number of particles.
+//   - [Record] fills a buffer of the caller's.
+//
+// # Reproducibility
+//
+// A particle's path depends on the system, the time step, [Settings.Seed],
+// [Settings.Stream] and the particle's index. It does not depend on the number
+// of workers or particles, or on how often frames are saved. Processors with
+// AVX2 and with AVX-512 give the same bits; others draw the same random
+// integers and agree to rounding (see [Kernel]).
+//
+// Particles 2k and 2k+1 share the k-th of a family of xoshiro256++ generators.
+// In each step it yields one 64-bit word, which the Box-Muller transform turns
+// into two independent normal numbers in float32; they reach 6.66 standard
+// deviations. Positions and times are float64.
+package langevin

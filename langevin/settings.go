@@ -1,0 +1,71 @@
+package langevin
+
+import (
+	"fmt"
+	"math"
+)
+
+// MaxParticleSteps is the largest product of particles and steps in one run: days on a large machine.
+const MaxParticleSteps = 1e16
+
+// Settings says how to simulate a system. Particles, Steps and Dt have no default.
+type Settings struct {
+	Particles int
+	Steps     int
+	Dt        float64 // the time step
+
+	// SaveEvery is the number of steps between frames; 0 means every step.
+	// Frames are saved at step 0, at each multiple, and at the last step.
+	SaveEvery int
+
+	// Each pair of Seed and Stream gives independent random numbers. Use one
+	// seed for a study, and a stream for each point of a parameter sweep.
+	Seed, Stream uint64
+
+	// Workers is the most goroutines to use; 0 means one for each core.
+	Workers int
+	// Progress, if not nil, is told the fraction done. Calls do not overlap.
+	Progress func(fraction float64)
+}
+
+// Validate returns an error that names the first bad setting.
+func (s Settings) Validate() error {
+	switch {
+	case s.Particles < 1:
+		return fmt.Errorf("the setting Particles must be at least 1, not %d", s.Particles)
+	case s.Steps < 1:
+		return fmt.Errorf("the setting Steps must be at least 1, not %d", s.Steps)
+	case s.SaveEvery < 0:
+		return fmt.Errorf("the setting SaveEvery must be at least 0, not %d", s.SaveEvery)
+	case !(s.Dt > 0) || math.IsInf(s.Dt*float64(s.Steps), 0):
+		return fmt.Errorf("the setting Dt must be positive and finite, not %v", s.Dt)
+	case float64(s.Particles)*float64(s.Steps) > MaxParticleSteps:
+		return fmt.Errorf("%d Particles times %d Steps is over the limit of %g", s.Particles, s.Steps, MaxParticleSteps)
+	}
+	return nil
+}
+
+// Frames is the number of frames that a run saves.
+func (s Settings) Frames() int { return (s.Steps-1)/max(s.SaveEvery, 1) + 2 }
+
+// Step is the number of steps taken when the given frame is saved.
+func (s Settings) Step(frame int) int { return min(frame*max(s.SaveEvery, 1), s.Steps) }
+
+// Times lists the times of the frames of a run that starts at t0.
+func (s Settings) Times(t0 float64) []float64 {
+	times := make([]float64, s.Frames())
+	for frame := range times {
+		times[frame] = s.Time(t0, s.Step(frame))
+	}
+	return times
+}
+
+// Time is the time after the given number of steps from t0. It is never summed
+// step by step, so it does not drift.
+func (s Settings) Time(t0 float64, step int) float64 {
+	// Where Dt is 1/n for a whole n, dividing gives the decimal that the user has in mind: 3/10 is 0.3, 3·0.1 is not.
+	if perUnit := math.Round(1 / s.Dt); 1/perUnit == s.Dt {
+		return t0 + float64(step)/perUnit
+	}
+	return t0 + float64(float64(step)*s.Dt)
+}

@@ -1,0 +1,163 @@
+package langevin
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"math"
+
+	"github.com/driftwell-sci/driftwell/histogram"
+	"github.com/driftwell-sci/driftwell/internal/kernel"
+	"github.com/driftwell-sci/driftwell/internal/team"
+)
+
+// A Frame is the position of every particle at one time.
+type Frame struct {
+	Step int // the number of steps taken
+	T    float64
+	X    []float64
+}
+
+const (
+	// MaxFrameParticles is the most particles in [Frames], which needs 32 bytes for each.
+	MaxFrameParticles = 500_000_000
+	// MaxHistogramCells is the largest product of frames and cells in [Histograms].
+	MaxHistogramCells = 1 << 27
+)
+
+// Frames simulates the system and yields each saved frame in turn. A frame's X
+// is valid until the loop body ends; copy it to keep it. A failure is yielded
+// once, and ends the sequence.
+func Frames(ctx context.Context, system System, settings Settings) iter.Seq2[Frame, error] {
+	return func(yield func(Frame, error) bool) {
+		r, err := newRun(system, settings)
+		if err == nil {
+			err = r.stream(ctx, func(frame Frame) bool { return yield(frame, nil) })
+		}
+		if err != nil {
+			yield(Frame{}, err)
+		}
+	}
+}
+
+func (r *run) stream(ctx context.Context, yield func(Frame) bool) error {
+	n := r.Particles
+	if n > MaxFrameParticles {
+		return fmt.Errorf("%d Particles is over the limit of %d for whole frames; Histograms has none", n, MaxFrameParticles)
+	}
+	// Frames are made a few at a time: enough that a block stays in the
+	// first-level cache for a while, and few enough that they arrive promptly.
+	const batchPositions, batchSteps = 1 << 18, 1 << 24
+	batch := max(1, min(r.Frames(), batchPositions/n, batchSteps/n/r.Step(1)))
+	positions, blocks, steppers := make([]float64, batch*n), make([]block, r.blocks), r.newSteppers()
+	workers := team.New(r.workers)
+	defer workers.Close()
+
+	for first := 0; first < r.Frames(); first += batch {
+		frames := min(batch, r.Frames()-first)
+		err := workers.Try(ctx, r.blocks, func(worker, index int) error {
+			s, b := &steppers[worker], blocks[index] // a copy, since neighbours share a cache line
+			if first == 0 {
+				s.start(&b, index)
+			}
+			for k := range frames {
+				if err := s.advance(ctx, &b, first+k); err != nil {
+					return err
+				}
+				copy(positions[k*n+b.first:], b.x)
+			}
+			blocks[index] = b
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		for k := range frames {
+			step := r.Step(first + k)
+			if !yield(Frame{Step: step, T: r.Time(r.Start.T, step), X: positions[k*n:][:n:n]}) {
+				return nil
+			}
+		}
+	}
+	return nil
+}
+
+// blockByBlock runs each block to the end in turn, and shows it to observe at every frame.
+func (r *run) blockByBlock(ctx context.Context, observe func(worker, frame int, b *block) error) error {
+	steppers := r.newSteppers()
+	return team.Try(ctx, r.workers, r.blocks, func(worker, index int) error {
+		s := &steppers[worker]
+		s.start(&s.own, index)
+		for frame := range r.Frames() {
+			if err := s.advance(ctx, &s.own, frame); err != nil {
+				return err
+			}
+			if err := observe(worker, frame, &s.own); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Histograms simulates the system and returns the histogram of each saved
+// frame on grid. [Settings.Times] gives the frames' times.
+func Histograms(ctx context.Context, system System, settings Settings, grid histogram.Grid) ([]*histogram.Counts, error) {
+	r, err := newRun(system, settings)
+	if err != nil {
+		return nil, err
+	}
+	if err := grid.Validate(); err != nil {
+		return nil, err
+	}
+	copies := MaxHistogramCells / grid.Cells / r.Frames()
+	if copies == 0 {
+		return nil, fmt.Errorf("%d frames of %d cells are over the limit of %d", r.Frames(), grid.Cells, MaxHistogramCells)
+	}
+	r.workers = min(r.workers, copies)
+
+	counts := make([][]*histogram.Counts, r.workers) // a copy for each worker, so that none writes to another's
+	for worker := range counts {
+		counts[worker] = make([]*histogram.Counts, r.Frames())
+		for frame := range counts[worker] {
+			if counts[worker][frame], err = histogram.NewCounts(grid); err != nil {
+				return nil, err
+			}
+		}
+	}
+	err = r.blockByBlock(ctx, func(worker, frame int, b *block) error {
+		counts[worker][frame].Add(b.x)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, others := range counts[1:] {
+		for frame, other := range others {
+			counts[0][frame].Merge(other)
+		}
+	}
+	return counts[0], nil
+}
+
+// Record simulates the system into dst, frame after frame: particle i of frame
+// k is dst[k*settings.Particles+i]. It panics unless dst has exactly
+// settings.Frames()*settings.Particles elements. With float32, only what is
+// stored is rounded.
+func Record[T float32 | float64](ctx context.Context, dst []T, system System, settings Settings) error {
+	r, err := newRun(system, settings)
+	if err != nil {
+		return err
+	}
+	if len(dst)%r.Particles != 0 || len(dst)/r.Particles != r.Frames() {
+		panic(fmt.Sprintf("langevin: Record needs room for %d frames of %d particles, not %d numbers", r.Frames(), r.Particles, len(dst)))
+	}
+	ops, single := kernel.For[T](), kernel.Line[T]() == kernel.Line[float32]()
+	return r.blockByBlock(ctx, func(_, frame int, b *block) error {
+		if single && !kernel.Within(b.x, -math.MaxFloat32, math.MaxFloat32) {
+			return fmt.Errorf("positions at t = %.6g are too large for float32", r.Time(r.Start.T, b.step))
+		}
+		ops.Narrow(dst[frame*r.Particles+b.first:][:len(b.x)], b.x)
+		return nil
+	})
+}
