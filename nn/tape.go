@@ -1,0 +1,220 @@
+package nn
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/driftwell-sci/driftwell/internal/kernel"
+)
+
+// chunkRows is the most samples that pass through the network together, few enough to stay in cache.
+const chunkRows = 64
+
+// A tape takes a chunk of samples forward through a network, and keeps what the backward pass needs.
+type tape[T kernel.Float] struct {
+	*model[T]
+	derivatives    []Derivative
+	rows, capacity int
+	records        []record[T] // one for each node
+	dropping       bool
+
+	input            []float64 // one sample
+	staged, gradient []float64 // a node's values in float64, and the loss's gradient in them
+	jet, gradientJet Jet
+}
+
+// A record is one node on a tape. Its matrices are [stream][row][padded width].
+type record[T kernel.Float] struct {
+	streams int // 1 where no differentiated input reaches the node
+	sum     []T // x·W + b
+	out     []T // after activation and dropout; the same memory as sum if sum is not needed again
+	delta   []T // the loss's gradient in out, and then in sum
+
+	slope, bend, third, mask []T // [row][padded width]: the activation's derivatives, and dropout
+}
+
+// prepare sizes the tape for a chunk, keeping its memory if it can.
+func (t *tape[T]) prepare(m *model[T], derivatives []Derivative, rows int) {
+	if t.rows = rows; rows <= t.capacity && slices.Equal(derivatives, t.derivatives) {
+		return
+	}
+	*t = tape[T]{
+		model: m, derivatives: slices.Clone(derivatives), rows: rows, capacity: rows,
+		records: make([]record[T], len(m.nodes)), input: make([]float64, m.inputs),
+		jet: newJet(derivatives), gradientJet: newJet(derivatives),
+	}
+	largest := 0
+	for i, n := range m.nodes {
+		r, size := &t.records[i], rows*m.layers[i].padded
+		r.streams = 1
+		if slices.ContainsFunc(derivatives, n.holds) || slices.ContainsFunc(n.sources, func(s int) bool { return t.records[s].streams > 1 }) {
+			r.streams = countStreams(derivatives)
+		}
+		largest = max(largest, r.streams*size)
+		r.sum = kernel.Aligned[T](r.streams * size)
+		r.out = r.sum
+		if n.isInput() {
+			continue
+		}
+		r.delta = kernel.Aligned[T](r.streams * size)
+		if n.Activation != Linear {
+			r.slope = kernel.Aligned[T](size)
+			if r.streams > 1 {
+				r.out, r.bend, r.third = kernel.Aligned[T](r.streams*size), kernel.Aligned[T](size), kernel.Aligned[T](size)
+			}
+		}
+		if n.Dropout > 0 {
+			r.mask = kernel.Aligned[T](size)
+		}
+	}
+	t.staged, t.gradient = kernel.Aligned[float64](largest), kernel.Aligned[float64](largest)
+}
+
+func (n *node) holds(d Derivative) bool {
+	return n.isInput() && d.Input >= n.offset && d.Input < n.offset+n.Width
+}
+
+// size is the number of elements in one stream of a node.
+func (t *tape[T]) size(node int) int { return t.rows * t.layers[node].padded }
+
+func (t *tape[T]) rowMajor(node int, matrix []T) kernel.Panels[T] {
+	return kernel.Panels[T]{Data: matrix, Row: t.layers[node].padded, Panel: t.line}
+}
+
+func (t *tape[T]) strided(node int, matrix []T) kernel.Strided[T] {
+	return kernel.Strided[T]{Data: matrix, Row: t.layers[node].padded, Column: 1}
+}
+
+// forward evaluates every node. Dropout draws from random, and is off if that is nil.
+func (t *tape[T]) forward(input func(dst []float64, row int), random *rand.PCG) {
+	t.dropping = random != nil
+	t.load(input)
+	for i := range t.nodes {
+		if t.nodes[i].isInput() {
+			continue
+		}
+		t.multiply(i)
+		t.activate(i)
+		if r := &t.records[i]; t.dropping && r.mask != nil {
+			drawMask(r.mask[:t.size(i)], t.nodes[i].Dropout, random)
+			t.applyMask(i, r.out)
+		}
+	}
+}
+
+func (t *tape[T]) load(input func(dst []float64, row int)) {
+	for row := range t.rows {
+		input(t.input, row)
+		for i := range t.nodes {
+			if n := &t.nodes[i]; n.isInput() {
+				t.ops.Narrow(t.records[i].out[row*t.layers[i].padded:][:n.Width], t.input[n.offset:][:n.Width])
+			}
+		}
+	}
+	for i := range t.nodes {
+		n, r, size := &t.nodes[i], &t.records[i], t.size(i)
+		if !n.isInput() || r.streams == 1 {
+			continue
+		}
+		clear(r.out[size:])
+		stream := 1
+		for _, d := range t.derivatives {
+			for row := 0; row < t.rows && n.holds(d); row++ {
+				r.out[stream*size+row*t.layers[i].padded+d.Input-n.offset] = 1
+			}
+			stream += d.streams()
+		}
+	}
+}
+
+// multiply computes a node's sums. Only the value has a bias: its derivatives are zero.
+func (t *tape[T]) multiply(node int) {
+	l, sum := &t.layers[node], t.rowMajor(node, t.records[node].sum)
+	valueStart, restStart := kernel.Panels[T]{Data: t.weights[l.bias:], Panel: t.line}, t.zeros
+	for _, link := range l.links {
+		source, depth := &t.records[link.source], t.nodes[link.source].Width
+		weights := t.packed(t.weights, link.offset, t.layers[link.source].padded)
+		t.ops.Product(sum, valueStart, t.strided(link.source, source.out), weights, t.rows, l.padded/t.line, depth)
+		valueStart = sum
+		if source.streams > 1 {
+			rest := sum.From(t.rows, 0)
+			t.ops.Product(rest, restStart, t.strided(link.source, source.out[t.size(link.source):]), weights, (source.streams-1)*t.rows, l.padded/t.line, depth)
+			restStart = rest
+		}
+	}
+}
+
+func drawMask[T kernel.Float](mask []T, dropout float64, random *rand.PCG) {
+	threshold, choices := uint64(dropout*(1<<32)), [2]T{T(1 / (1 - dropout)), 0}
+	for i := 0; i < len(mask); i += 2 { // a padded width is even
+		word := random.Uint64()
+		mask[i], mask[i+1] = choices[(word>>32-threshold)>>63], choices[(word&(1<<32-1)-threshold)>>63]
+	}
+}
+
+func (t *tape[T]) applyMask(node int, matrix []T) {
+	r, size := &t.records[node], t.size(node)
+	for stream := range slices.Chunk(matrix[:r.streams*size], size) {
+		t.ops.Mul(stream, stream, r.mask[:size])
+	}
+}
+
+// widen stages a node's values in float64, for sample.
+func (t *tape[T]) widen(node int) {
+	n := t.records[node].streams * t.size(node)
+	t.ops.Widen(t.staged[:n], t.records[node].out[:n])
+}
+
+func (t *tape[T]) sample(node, row int) Jet {
+	t.jet.point(t.derivatives, t.staged[row*t.layers[node].padded:], t.size(node), t.nodes[node].Width)
+	return t.jet
+}
+
+// score sums the losses of the samples, and seeds the backward pass with weight times their gradients.
+func (t *tape[T]) score(objective *Objective, samples []int, weight float64) (total float64) {
+	last := len(t.nodes) - 1
+	gradient := t.gradient[:t.records[last].streams*t.size(last)]
+	clear(gradient)
+	t.widen(last)
+	for row, sample := range samples {
+		t.gradientJet.point(t.derivatives, gradient[row*t.layers[last].padded:], t.size(last), t.nodes[last].Width)
+		total += objective.Loss(t.gradientJet, t.sample(last, row), sample)
+	}
+	floats.Scale(weight, gradient)
+	t.ops.Narrow(t.records[last].delta[:len(gradient)], gradient)
+	return total
+}
+
+// backward leaves in each layer's delta the gradient in its sums. A node feeds one layer, so its delta is written once.
+func (t *tape[T]) backward() {
+	for i := len(t.nodes) - 1; i >= 0; i-- {
+		r := &t.records[i]
+		if t.nodes[i].isInput() {
+			continue
+		}
+		if t.dropping && r.mask != nil {
+			t.applyMask(i, r.delta)
+		}
+		t.activateBackward(i)
+		for _, link := range t.layers[i].links {
+			if source := &t.records[link.source]; !t.nodes[link.source].isInput() {
+				t.ops.Product(t.rowMajor(link.source, source.delta), t.zeros, t.strided(i, r.delta), t.packed(t.transposed, link.offset, t.layers[i].padded),
+					source.streams*t.rows, t.layers[link.source].padded/t.line, t.nodes[i].Width)
+			}
+		}
+	}
+}
+
+// addGradient sets dst to start plus the chunk's gradient in one tile of the weights.
+func (t *tape[T]) addGradient(dst, start kernel.Panels[T], tile *tile) {
+	delta := t.rowMajor(tile.node, t.records[tile.node].delta).From(0, tile.panel)
+	if tile.link == nil {
+		t.ops.Product(dst, start, t.one, delta, 1, tile.panels, t.rows)
+		return
+	}
+	from := tile.link.source
+	inputs := kernel.Strided[T]{Data: t.records[from].out[tile.row:], Row: 1, Column: t.layers[from].padded}
+	t.ops.Product(dst, start, inputs, delta, tile.rows, tile.panels, t.records[from].streams*t.rows)
+}
