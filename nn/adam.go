@@ -3,21 +3,26 @@ package nn
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/driftwell-sci/driftwell/internal/kernel"
 	"github.com/driftwell-sci/driftwell/internal/team"
 )
 
-// A step has two parallel rounds. In the first, each share of the batch goes
-// forward and back. In the second, each tile of the weights gathers its
-// gradient from the shares, in their order, and is updated while it is in cache.
+// A step divides its work in one of two ways, neither of which changes the
+// order of any sum with the number of workers.
 //
-// A small batch has shares of one short chunk, whose tapes are kept for the
-// second round. In a large one the tapes would outweigh the weights, so each
-// share sums a gradient of its own. Neither split depends on the workers.
+// A small batch goes through the network whole. Each worker then owns some
+// panels of every layer, and the weights never travel between cores.
+//
+// A large batch is cut into shares, which go forward and back on their own, in
+// chunks that stay in cache, and each sum a gradient.
+//
+// Either way, each tile of the weights then gathers its gradient and is updated at once.
 const (
-	smallBatch, smallShare = 128, 16
-	largeShare, mostShares = 128, 32
+	smallBatch             = 128
+	leastShare, mostShares = 128, 32
+	sharedValues           = 1 << 12 // the fewest inputs and outputs of a small batch that repay sharing
 )
 
 type adam[T kernel.Float] struct {
@@ -25,6 +30,7 @@ type adam[T kernel.Float] struct {
 	objective Objective
 	settings  Settings
 	team      *team.Team
+	desks     []*desk
 	scratch   [][]T // a tile's gradient, for each worker
 
 	mean, square, remembered []T
@@ -33,18 +39,19 @@ type adam[T kernel.Float] struct {
 	// The batch in hand.
 	samples   []int
 	training  bool
-	shareRows int
+	losses    []float64
+	whole     tape[T]
 	shares    []*share[T]
+	shareRows int
+	tiles     []tile
 	step      kernel.AdamStep
 
-	runShare, runTile func(worker, task int) // made once, so that a step allocates nothing
+	runLoad, runScore, runShare, runTile func(worker, task int) // made once, so that a step allocates nothing
 }
 
 type share[T kernel.Float] struct {
-	tape     tape[T]
-	gradient []T // only in a large batch
+	gradient []T
 	random   rand.PCG
-	loss     float64
 }
 
 func (m *model[T]) newOptimiser(objective Objective, settings Settings) optimiser {
@@ -52,7 +59,13 @@ func (m *model[T]) newOptimiser(objective Objective, settings Settings) optimise
 		model: m, objective: objective, settings: settings, team: team.New(settings.Workers),
 		mean: kernel.Aligned[T](len(m.weights)), square: kernel.Aligned[T](len(m.weights)),
 	}
-	a.scratch = make([][]T, a.team.Size())
+	for range a.team.Size() {
+		a.desks = append(a.desks, newDesk(m.graph, objective.Derivatives))
+		a.scratch = append(a.scratch, kernel.Aligned[T](tileRows*tilePanels*m.line))
+	}
+	a.whole.team = a.team
+	a.runLoad = func(worker, row int) { a.loadRow(&a.whole, worker, row, row) }
+	a.runScore = func(worker, row int) { a.scoreRow(&a.whole, worker, row, row) }
 	a.runShare, a.runTile = a.measureShare, a.updateTile
 	return a
 }
@@ -61,88 +74,114 @@ func (a *adam[T]) close() { a.team.Close() }
 
 func (a *adam[T]) large() bool { return len(a.samples) > smallBatch }
 
-func (a *adam[T]) inUse() []*share[T] { return a.shares[:(len(a.samples)-1)/a.shareRows+1] }
+func (a *adam[T]) sharesInUse() []*share[T] { return a.shares[:(len(a.samples)-1)/a.shareRows+1] }
 
-func (a *adam[T]) measure(samples []int, training bool) (loss float64) {
-	a.samples, a.training, a.shareRows = samples, training, smallShare
-	if a.large() {
-		a.shareRows = max(largeShare, (len(samples)-1)/mostShares+1)
+// run is the team's Run if the work is worth sharing.
+func (a *adam[T]) run(shared bool, tasks int, do func(worker, task int)) {
+	if shared {
+		a.team.Run(tasks, do)
+		return
 	}
-	for len(a.shares)*a.shareRows < len(samples) {
+	for task := range tasks {
+		do(0, task)
+	}
+}
+
+func (a *adam[T]) measure(samples []int, training bool) float64 {
+	n := len(samples)
+	a.samples, a.training, a.losses = samples, training, slices.Grow(a.losses[:0], n)[:n]
+	a.shareRows = max(leastShare, (n-1)/mostShares+1)
+	for len(a.shares)*a.shareRows < n {
 		a.shares = append(a.shares, new(share[T]))
 	}
-	a.team.Run(len(a.inUse()), a.runShare)
-	for _, s := range a.inUse() {
-		loss += s.loss
-	}
-	return loss / float64(len(samples))
-}
-
-func (a *adam[T]) measureShare(_, index int) {
-	s, t := a.shares[index], &a.shares[index].tape
 	if a.large() {
-		t = a.tapes.Get() // likely the one that this core used last
-		defer a.tapes.Put(t)
-	}
-	var random *rand.PCG
-	if a.training {
-		random = &s.random
-		random.Seed(a.settings.Seed, uint64(a.steps)*mostShares+uint64(index))
-	}
-	s.loss = 0
-	samples := a.samples[index*a.shareRows : min((index+1)*a.shareRows, len(a.samples))]
-	for first := 0; first < len(samples); first += chunkRows {
-		chunk := samples[first:min(first+chunkRows, len(samples))]
-		t.prepare(a.model, a.objective.Derivatives, len(chunk))
-		t.forward(func(dst []float64, row int) { a.objective.Input(dst, chunk[row]) }, random)
-		s.loss += t.score(&a.objective, chunk, 1/float64(len(a.samples)))
-		if a.training {
-			t.backward()
-			if a.large() {
-				s.addGradient(t, first == 0)
-			}
+		a.team.Run(len(a.sharesInUse()), a.runShare)
+	} else {
+		a.whole.prepare(a.model, a.objective.Derivatives, n)
+		a.run(n*a.inputs >= sharedValues, n, a.runLoad)
+		a.whole.forward(a.dropout(0))
+		a.run(n*a.output().Width >= sharedValues, n, a.runScore)
+		if training {
+			a.whole.backward()
 		}
 	}
+	var sum float64
+	for _, loss := range a.losses {
+		sum += loss
+	}
+	return sum / float64(n)
 }
 
-func (s *share[T]) addGradient(t *tape[T], fromZero bool) {
-	if s.gradient == nil {
-		s.gradient = kernel.Aligned[T](len(t.weights))
+// dropout returns the random numbers of a share in this step, or nil outside training.
+func (a *adam[T]) dropout(share int) *rand.PCG {
+	if !a.training {
+		return nil
 	}
-	for i := range t.tiles {
-		sum := t.view(s.gradient, &t.tiles[i])
-		start := sum
-		if fromZero {
-			start = t.zeros
+	random := &a.shares[share].random
+	random.Seed(a.settings.Seed, uint64(a.steps)*mostShares+uint64(share))
+	return random
+}
+
+func (a *adam[T]) loadRow(t *tape[T], worker, row, place int) {
+	a.objective.Input(a.desks[worker].input, a.samples[place])
+	t.load(row, a.desks[worker].input)
+}
+
+func (a *adam[T]) scoreRow(t *tape[T], worker, row, place int) {
+	a.losses[place] = t.score(a.desks[worker], &a.objective, row, a.samples[place], 1/float64(len(a.samples)))
+}
+
+func (a *adam[T]) measureShare(worker, index int) {
+	t := a.tapes.Get() // likely the one that this core used last
+	defer a.tapes.Put(t)
+	s, random := a.shares[index], a.dropout(index)
+	if a.training && s.gradient == nil {
+		s.gradient = kernel.Aligned[T](len(a.weights))
+	}
+	begin, end := index*a.shareRows, min((index+1)*a.shareRows, len(a.samples))
+	for first := begin; first < end; first += chunkRows {
+		t.prepare(a.model, a.objective.Derivatives, min(chunkRows, end-first))
+		for row := range t.rows {
+			a.loadRow(t, worker, row, first+row)
 		}
-		t.addGradient(sum, start, &t.tiles[i])
+		t.forward(random)
+		for row := range t.rows {
+			a.scoreRow(t, worker, row, first+row)
+		}
+		if !a.training {
+			continue
+		}
+		t.backward()
+		a.eachTile(func(tile *tile) {
+			sum := a.view(s.gradient, tile)
+			start := sum
+			if first == begin {
+				start = a.zeros
+			}
+			t.addGradient(sum, start, tile)
+		})
 	}
 }
 
 // gather sets dst to the batch's gradient in one tile.
 func (a *adam[T]) gather(dst kernel.Panels[T], t *tile) {
-	start := a.zeros
-	for i, s := range a.inUse() {
-		if !a.large() {
-			s.tape.addGradient(dst, start, t)
-			start = dst
-			continue
-		}
-		for panel := range t.panels {
-			sum, part := a.column(dst, t, panel), a.column(a.view(s.gradient, t), t, panel)
-			if i == 0 {
-				copy(sum, part)
-			} else {
-				a.ops.AddScaled(sum, part, 1)
-			}
+	if !a.large() {
+		a.whole.addGradient(dst, a.zeros, t)
+		return
+	}
+	for panel := range t.panels {
+		sum := a.column(dst, t, panel)
+		clear(sum)
+		for _, s := range a.sharesInUse() {
+			a.ops.AddScaled(sum, a.column(a.view(s.gradient, t), t, panel), 1)
 		}
 	}
 }
 
 func (a *adam[T]) gradient() []float64 {
-	whole := make([]T, len(a.weights))
-	a.team.Run(len(a.tiles), func(_, i int) { a.gather(a.view(whole, &a.tiles[i]), &a.tiles[i]) })
-	return a.unpack(whole)
+	all := make([]T, len(a.weights))
+	a.eachTile(func(t *tile) { a.gather(a.view(all, t), t) })
+	return a.unpack(all)
 }
 
 func (a *adam[T]) update(rate float64) {
@@ -153,13 +192,13 @@ func (a *adam[T]) update(rate float64) {
 		Beta1: s.Beta1, Beta2: s.Beta2, Rate: rate * rootSquareBias / meanBias, Epsilon: s.Epsilon * rootSquareBias,
 		Keep: 1 - rate*s.WeightDecay,
 	}
-	a.team.Run(len(a.tiles), a.runTile)
+	for i, l := range a.layers {
+		a.tiles = l.tiles
+		a.run(len(a.samples)*a.nodes[i].fanIn*(l.padded/a.line) >= sharedLines, len(l.tiles), a.runTile)
+	}
 }
 
 func (a *adam[T]) updateTile(worker, index int) {
-	if a.scratch[worker] == nil {
-		a.scratch[worker] = kernel.Aligned[T](tileRows * tilePanels * a.line)
-	}
 	t, step := &a.tiles[index], a.step
 	if t.link == nil {
 		step.Keep = 1 // biases do not decay
@@ -177,5 +216,5 @@ func (a *adam[T]) remember() { a.remembered = append(a.remembered[:0], a.weights
 
 func (a *adam[T]) restore() {
 	copy(a.weights, a.remembered)
-	a.transposeAll()
+	a.eachTile(a.transpose)
 }

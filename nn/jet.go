@@ -36,16 +36,18 @@ func (d Derivative) streams() int {
 	return 1
 }
 
-// point makes the jet's parts the first size elements of streams that lie stride apart.
-func (j *Jet) point(derivatives []Derivative, streams []float64, stride, size int) {
-	j.Value = streams[:size:size]
-	at := stride
+// point makes the jet's parts consecutive streams of the given size.
+func (j *Jet) point(derivatives []Derivative, streams []float64, size int) {
+	next := func() []float64 {
+		stream := streams[:size:size]
+		streams = streams[size:]
+		return stream
+	}
+	j.Value = next()
 	for k, d := range derivatives {
-		j.First[k] = streams[at:][:size:size]
-		if d.Second {
-			j.Second[k] = streams[at+stride:][:size:size]
+		if j.First[k] = next(); d.Second {
+			j.Second[k] = next()
 		}
-		at += d.streams() * stride
 	}
 }
 

@@ -12,7 +12,6 @@ type model[T kernel.Float] struct {
 	ops    *kernel.Ops[T]
 	line   int
 	layers []layer // one for each node
-	tiles  []tile
 
 	weights    []T
 	transposed []T              // each link's transpose at the same offset, for the backward pass
@@ -27,6 +26,7 @@ type layer struct {
 	padded int // the node's width
 	bias   int
 	links  []link
+	tiles  []tile // in the order of their panels
 }
 
 // A link is the weights from one source into a layer, as [panel][source unit][line].
@@ -43,7 +43,7 @@ type tile struct {
 	panel, panels int
 }
 
-const tileRows, tilePanels = 96, 4
+const tileRows, tilePanels = 192, 2
 
 func newModel[T kernel.Float](g *graph) *model[T] {
 	m := &model[T]{graph: g, ops: kernel.For[T](), line: kernel.Line[T](), layers: make([]layer, len(g.nodes))}
@@ -57,12 +57,11 @@ func newModel[T kernel.Float](g *graph) *model[T] {
 		}
 		l.bias, l.links = size, make([]link, len(n.sources))
 		size += l.padded
-		m.addTiles(i, nil, 1)
 		for k, source := range n.sources {
 			l.links[k] = link{source, size}
 			size += m.layers[source].padded * l.padded
-			m.addTiles(i, &l.links[k], g.nodes[source].Width)
 		}
+		m.addTiles(i)
 	}
 	m.weights, m.transposed = kernel.Aligned[T](size), kernel.Aligned[T](size)
 	return m
@@ -70,11 +69,23 @@ func newModel[T kernel.Float](g *graph) *model[T] {
 
 func (m *model[T]) pad(n int) int { return (n + m.line - 1) / m.line * m.line }
 
-func (m *model[T]) addTiles(node int, link *link, rows int) {
-	panels := m.layers[node].padded / m.line
-	for panel := 0; panel < panels; panel += tilePanels {
-		for row := 0; row < rows; row += tileRows {
-			m.tiles = append(m.tiles, tile{node, link, row, min(tileRows, rows-row), panel, min(tilePanels, panels-panel)})
+func (m *model[T]) addTiles(node int) {
+	l := &m.layers[node]
+	for panel := 0; panel*m.line < l.padded; panel += tilePanels {
+		panels := min(tilePanels, l.padded/m.line-panel)
+		l.tiles = append(l.tiles, tile{node, nil, 0, 1, panel, panels})
+		for k, link := range l.links {
+			for row, rows := 0, m.nodes[link.source].Width; row < rows; row += tileRows {
+				l.tiles = append(l.tiles, tile{node, &l.links[k], row, min(tileRows, rows-row), panel, panels})
+			}
+		}
+	}
+}
+
+func (m *model[T]) eachTile(visit func(*tile)) {
+	for _, l := range m.layers {
+		for i := range l.tiles {
+			visit(&l.tiles[i])
 		}
 	}
 }
@@ -109,12 +120,6 @@ func (m *model[T]) transpose(t *tile) {
 	}
 }
 
-func (m *model[T]) transposeAll() {
-	for i := range m.tiles {
-		m.transpose(&m.tiles[i])
-	}
-}
-
 // pairUp calls visit with each stretch of a buffer in the weights' layout, and the same stretch in the public order.
 func (m *model[T]) pairUp(buffer []T, public []float64, visit func(packed []T, public []float64)) {
 	for i, n := range m.nodes {
@@ -146,11 +151,11 @@ func (m *model[T]) parameters() []float64 { return m.unpack(m.weights) }
 
 func (m *model[T]) setParameters(values []float64) {
 	m.pairUp(m.weights, values, m.ops.Narrow)
-	m.transposeAll()
+	m.eachTile(m.transpose)
 }
 
-// evaluate runs the network on x, and writes the given nodes side by side into dst.
-func (m *model[T]) evaluate(dst Jet, x []float64, derivatives []Derivative, nodes []int) {
+// evaluate runs the network on x, and writes the given nodes side by side into dst, stream after stream.
+func (m *model[T]) evaluate(dst, x []float64, derivatives []Derivative, nodes []int) {
 	const workerProducts = 1 << 22 // the fewest multiplications that repay starting a worker
 	samples, width := len(x)/m.inputs, 0
 	for _, i := range nodes {
@@ -163,21 +168,19 @@ func (m *model[T]) evaluate(dst Jet, x []float64, derivatives []Derivative, node
 		defer m.tapes.Put(t)
 		first := chunk * chunkRows
 		t.prepare(m, derivatives, min(chunkRows, samples-first))
-		t.forward(func(input []float64, row int) { copy(input, x[(first+row)*m.inputs:]) }, nil)
-		column := 0
-		for _, i := range nodes {
-			t.widen(i)
+		for row := range t.rows {
+			t.load(row, x[(first+row)*m.inputs:])
+		}
+		t.forward(nil)
+		for stream := range countStreams(derivatives) {
+			to := dst[(stream*samples+first)*width:]
 			for row := range t.rows {
-				from, at := t.sample(i, row), (first+row)*width+column
-				copy(dst.Value[at:], from.Value)
-				for k, d := range derivatives {
-					copy(dst.First[k][at:], from.First[k])
-					if d.Second {
-						copy(dst.Second[k][at:], from.Second[k])
-					}
+				for _, i := range nodes {
+					from := t.row(i, t.records[i].out, stream, row)
+					m.ops.Widen(to[:len(from)], from)
+					to = to[len(from):]
 				}
 			}
-			column += m.nodes[i].Width
 		}
 	})
 }

@@ -34,7 +34,7 @@ type Network struct {
 type engine interface {
 	parameters() []float64
 	setParameters(values []float64)
-	evaluate(dst Jet, x []float64, derivatives []Derivative, nodes []int)
+	evaluate(dst, x []float64, derivatives []Derivative, nodes []int)
 	newOptimiser(objective Objective, settings Settings) optimiser
 }
 
@@ -99,7 +99,7 @@ func (n *Network) SetParameters(values []float64) {
 // one after another, and dst receives their outputs in the same way.
 func (n *Network) Predict(dst, x []float64) {
 	checkLength("outputs", len(dst), n.samples(x)*n.Outputs())
-	n.engine.evaluate(Jet{Value: dst}, x, nil, []int{len(n.graph.nodes) - 1})
+	n.engine.evaluate(dst, x, nil, []int{len(n.graph.nodes) - 1})
 }
 
 // Differentiate is [Network.Predict] with derivatives of the outputs in the inputs.
@@ -108,9 +108,9 @@ func (n *Network) Differentiate(x []float64, derivatives ...Derivative) (Jet, er
 		return Jet{}, err
 	}
 	size := n.samples(x) * n.Outputs()
-	jet := newJet(derivatives)
-	jet.point(derivatives, make([]float64, countStreams(derivatives)*size), size, size)
-	n.engine.evaluate(jet, x, derivatives, []int{len(n.graph.nodes) - 1})
+	streams, jet := make([]float64, countStreams(derivatives)*size), newJet(derivatives)
+	n.engine.evaluate(streams, x, derivatives, []int{len(n.graph.nodes) - 1})
+	jet.point(derivatives, streams, size)
 	return jet, nil
 }
 
@@ -120,7 +120,7 @@ func (n *Network) Differentiate(x []float64, derivatives ...Derivative) (Jet, er
 func (n *Network) Features(x []float64) []float64 {
 	last := n.graph.output()
 	features := make([]float64, n.samples(x)*last.fanIn)
-	n.engine.evaluate(Jet{Value: features}, x, nil, last.sources)
+	n.engine.evaluate(features, x, nil, last.sources)
 	return features
 }
 

@@ -43,11 +43,6 @@ func dot[T kernel.Float](a, b []T) (sum T) {
 	return sum
 }
 
-// row is one sample of one stream of a node's matrix.
-func (t *tape[T]) row(node int, matrix []T, stream, row int) []T {
-	return matrix[(stream*t.rows+row)*t.layers[node].padded:][:t.nodes[node].Width]
-}
-
 // softmax is activate for a softmax layer. With ⟨·⟩ the mean under y,
 //
 //	y′ = y·a for a = z′ - ⟨z′⟩        y″ = y·(c - ⟨c⟩) for c = a² + z″

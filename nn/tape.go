@@ -4,13 +4,15 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/driftwell-sci/driftwell/internal/kernel"
+	"github.com/driftwell-sci/driftwell/internal/team"
 )
 
 // chunkRows is the most samples that pass through the network together, few enough to stay in cache.
 const chunkRows = 64
+
+// sharedLines is the smallest product, in multiplications of a line, that repays sharing: about 10 µs.
+const sharedLines = 1 << 15
 
 // A tape takes a chunk of samples forward through a network, and keeps what the backward pass needs.
 type tape[T kernel.Float] struct {
@@ -20,9 +22,10 @@ type tape[T kernel.Float] struct {
 	records        []record[T] // one for each node
 	dropping       bool
 
-	input            []float64 // one sample
-	staged, gradient []float64 // a node's values in float64, and the loss's gradient in them
-	jet, gradientJet Jet
+	// A tape with a team shares each product among its workers.
+	team       *team.Team
+	product    product[T]
+	runProduct func(worker, task int) // made once, so that a step allocates nothing
 }
 
 // A record is one node on a tape. Its matrices are [stream][row][padded width].
@@ -40,19 +43,14 @@ func (t *tape[T]) prepare(m *model[T], derivatives []Derivative, rows int) {
 	if t.rows = rows; rows <= t.capacity && slices.Equal(derivatives, t.derivatives) {
 		return
 	}
-	*t = tape[T]{
-		model: m, derivatives: slices.Clone(derivatives), rows: rows, capacity: rows,
-		records: make([]record[T], len(m.nodes)), input: make([]float64, m.inputs),
-		jet: newJet(derivatives), gradientJet: newJet(derivatives),
-	}
-	largest := 0
+	*t = tape[T]{model: m, derivatives: slices.Clone(derivatives), rows: rows, capacity: rows, records: make([]record[T], len(m.nodes)), team: t.team}
+	t.runProduct = t.multiplyPanels
 	for i, n := range m.nodes {
 		r, size := &t.records[i], rows*m.layers[i].padded
 		r.streams = 1
 		if slices.ContainsFunc(derivatives, n.holds) || slices.ContainsFunc(n.sources, func(s int) bool { return t.records[s].streams > 1 }) {
 			r.streams = countStreams(derivatives)
 		}
-		largest = max(largest, r.streams*size)
 		r.sum = kernel.Aligned[T](r.streams * size)
 		r.out = r.sum
 		if n.isInput() {
@@ -69,7 +67,6 @@ func (t *tape[T]) prepare(m *model[T], derivatives []Derivative, rows int) {
 			r.mask = kernel.Aligned[T](size)
 		}
 	}
-	t.staged, t.gradient = kernel.Aligned[float64](largest), kernel.Aligned[float64](largest)
 }
 
 func (n *node) holds(d Derivative) bool {
@@ -79,6 +76,11 @@ func (n *node) holds(d Derivative) bool {
 // size is the number of elements in one stream of a node.
 func (t *tape[T]) size(node int) int { return t.rows * t.layers[node].padded }
 
+// row is one sample of one stream of a node's matrix.
+func (t *tape[T]) row(node int, matrix []T, stream, row int) []T {
+	return matrix[(stream*t.rows+row)*t.layers[node].padded:][:t.nodes[node].Width]
+}
+
 func (t *tape[T]) rowMajor(node int, matrix []T) kernel.Panels[T] {
 	return kernel.Panels[T]{Data: matrix, Row: t.layers[node].padded, Panel: t.line}
 }
@@ -87,10 +89,10 @@ func (t *tape[T]) strided(node int, matrix []T) kernel.Strided[T] {
 	return kernel.Strided[T]{Data: matrix, Row: t.layers[node].padded, Column: 1}
 }
 
-// forward evaluates every node. Dropout draws from random, and is off if that is nil.
-func (t *tape[T]) forward(input func(dst []float64, row int), random *rand.PCG) {
+// forward evaluates every layer. Dropout draws from random, and is off if that is nil.
+func (t *tape[T]) forward(random *rand.PCG) {
 	t.dropping = random != nil
-	t.load(input)
+	t.seedDerivatives()
 	for i := range t.nodes {
 		if t.nodes[i].isInput() {
 			continue
@@ -104,15 +106,8 @@ func (t *tape[T]) forward(input func(dst []float64, row int), random *rand.PCG) 
 	}
 }
 
-func (t *tape[T]) load(input func(dst []float64, row int)) {
-	for row := range t.rows {
-		input(t.input, row)
-		for i := range t.nodes {
-			if n := &t.nodes[i]; n.isInput() {
-				t.ops.Narrow(t.records[i].out[row*t.layers[i].padded:][:n.Width], t.input[n.offset:][:n.Width])
-			}
-		}
-	}
+// seedDerivatives sets the derivative of each input in itself to 1.
+func (t *tape[T]) seedDerivatives() {
 	for i := range t.nodes {
 		n, r, size := &t.nodes[i], &t.records[i], t.size(i)
 		if !n.isInput() || r.streams == 1 {
@@ -136,14 +131,37 @@ func (t *tape[T]) multiply(node int) {
 	for _, link := range l.links {
 		source, depth := &t.records[link.source], t.nodes[link.source].Width
 		weights := t.packed(t.weights, link.offset, t.layers[link.source].padded)
-		t.ops.Product(sum, valueStart, t.strided(link.source, source.out), weights, t.rows, l.padded/t.line, depth)
+		t.share(sum, valueStart, t.strided(link.source, source.out), weights, t.rows, l.padded/t.line, depth)
 		valueStart = sum
 		if source.streams > 1 {
 			rest := sum.From(t.rows, 0)
-			t.ops.Product(rest, restStart, t.strided(link.source, source.out[t.size(link.source):]), weights, (source.streams-1)*t.rows, l.padded/t.line, depth)
+			t.share(rest, restStart, t.strided(link.source, source.out[t.size(link.source):]), weights, (source.streams-1)*t.rows, l.padded/t.line, depth)
 			restStart = rest
 		}
 	}
+}
+
+// A product is the arguments of the matrix kernel.
+type product[T kernel.Float] struct {
+	c, start, b         kernel.Panels[T]
+	a                   kernel.Strided[T]
+	rows, panels, depth int
+}
+
+// share runs the matrix kernel. Workers divide it by panels, as they do the
+// tiles, so each reads the weights that it updates.
+func (t *tape[T]) share(c, start kernel.Panels[T], a kernel.Strided[T], b kernel.Panels[T], rows, panels, depth int) {
+	if t.team == nil || rows*panels*depth < sharedLines {
+		t.ops.Product(c, start, a, b, rows, panels, depth)
+		return
+	}
+	t.product = product[T]{c, start, b, a, rows, panels, depth}
+	t.team.Run((panels-1)/tilePanels+1, t.runProduct)
+}
+
+func (t *tape[T]) multiplyPanels(_, task int) {
+	p, first := &t.product, task*tilePanels
+	t.ops.Product(p.c.From(0, first), p.start.From(0, first), p.a, p.b.From(0, first), p.rows, min(tilePanels, p.panels-first), p.depth)
 }
 
 func drawMask[T kernel.Float](mask []T, dropout float64, random *rand.PCG) {
@@ -161,32 +179,6 @@ func (t *tape[T]) applyMask(node int, matrix []T) {
 	}
 }
 
-// widen stages a node's values in float64, for sample.
-func (t *tape[T]) widen(node int) {
-	n := t.records[node].streams * t.size(node)
-	t.ops.Widen(t.staged[:n], t.records[node].out[:n])
-}
-
-func (t *tape[T]) sample(node, row int) Jet {
-	t.jet.point(t.derivatives, t.staged[row*t.layers[node].padded:], t.size(node), t.nodes[node].Width)
-	return t.jet
-}
-
-// score sums the losses of the samples, and seeds the backward pass with weight times their gradients.
-func (t *tape[T]) score(objective *Objective, samples []int, weight float64) (total float64) {
-	last := len(t.nodes) - 1
-	gradient := t.gradient[:t.records[last].streams*t.size(last)]
-	clear(gradient)
-	t.widen(last)
-	for row, sample := range samples {
-		t.gradientJet.point(t.derivatives, gradient[row*t.layers[last].padded:], t.size(last), t.nodes[last].Width)
-		total += objective.Loss(t.gradientJet, t.sample(last, row), sample)
-	}
-	floats.Scale(weight, gradient)
-	t.ops.Narrow(t.records[last].delta[:len(gradient)], gradient)
-	return total
-}
-
 // backward leaves in each layer's delta the gradient in its sums. A node feeds one layer, so its delta is written once.
 func (t *tape[T]) backward() {
 	for i := len(t.nodes) - 1; i >= 0; i-- {
@@ -200,7 +192,7 @@ func (t *tape[T]) backward() {
 		t.activateBackward(i)
 		for _, link := range t.layers[i].links {
 			if source := &t.records[link.source]; !t.nodes[link.source].isInput() {
-				t.ops.Product(t.rowMajor(link.source, source.delta), t.zeros, t.strided(i, r.delta), t.packed(t.transposed, link.offset, t.layers[i].padded),
+				t.share(t.rowMajor(link.source, source.delta), t.zeros, t.strided(i, r.delta), t.packed(t.transposed, link.offset, t.layers[i].padded),
 					source.streams*t.rows, t.layers[link.source].padded/t.line, t.nodes[i].Width)
 			}
 		}
