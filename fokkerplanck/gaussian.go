@@ -1,0 +1,83 @@
+package fokkerplanck
+
+import (
+	"math"
+
+	"github.com/driftwell-sci/driftwell/histogram"
+	"github.com/driftwell-sci/driftwell/langevin"
+)
+
+// A Gaussian is a normal density at time T. With Std 0 it is a point.
+type Gaussian struct {
+	T, Mean, Std float64
+}
+
+// tailReach is how many standard deviations hold all of a Gaussian but 10⁻¹⁷.
+const tailReach = 8.5
+
+// FreeGaussian returns the exact density at time t of a system with constant v
+// and D: mean x₀ + v·(t - t₀) and variance σ₀² + 2D·(t - t₀). It returns false if
+// the system is not such a one, if t is before its start, or if by then a wall
+// has come within 8.5 standard deviations.
+func FreeGaussian(system langevin.System, t float64) (Gaussian, bool) {
+	v, constantDrift := langevin.ConstantValue(system.Drift)
+	d, constantDiffusion := langevin.ConstantValue(system.Diffusion)
+	start, elapsed := system.Start, t-system.Start.T
+	if !constantDrift || !constantDiffusion || !(elapsed >= 0) || math.IsInf(elapsed, 0) || system.Validate() != nil {
+		return Gaussian{}, false
+	}
+	after := func(s float64) Gaussian {
+		return Gaussian{T: t, Mean: start.X + v*s, Std: math.Hypot(start.Std, math.Sqrt(2*d*s))}
+	}
+	// The tail that trails the drift is furthest out when it spreads as fast as the mean moves.
+	turn := elapsed
+	if v != 0 && d != 0 {
+		std := tailReach * d / v
+		turn = min(max((std*std-start.Std*start.Std)/(2*d), 0), elapsed)
+	}
+	low, high := system.Walls.Bounds()
+	for _, g := range []Gaussian{after(turn), after(elapsed)} {
+		if g.Mean-tailReach*g.Std < low || g.Mean+tailReach*g.Std > high {
+			return Gaussian{}, false
+		}
+	}
+	return after(elapsed), true
+}
+
+// At is the density at x. That of a point is +Inf at the point and 0 elsewhere.
+func (g Gaussian) At(x float64) float64 {
+	switch {
+	case g.Std > 0:
+		z := (x - g.Mean) / g.Std
+		return math.Exp(-z*z/2) / (g.Std * math.Sqrt2 * math.SqrtPi)
+	case x == g.Mean:
+		return math.Inf(1)
+	}
+	return 0
+}
+
+// Density returns the exact average over each cell, with full relative accuracy
+// in both tails. A point falls in the cell that a histogram would count it in.
+func (g Gaussian) Density(grid histogram.Grid) histogram.Density {
+	d, width := histogram.NewDensity(grid, g.T), grid.Width()
+	if g.Std == 0 {
+		if cell, ok := grid.Cell(g.Mean); ok {
+			d.Values[cell] = 1 / width
+		}
+		return d
+	}
+	tail := func(edge int) (z, beyond float64) {
+		z = (grid.Edge(edge) - g.Mean) / g.Std
+		return z, math.Erfc(math.Abs(z)/math.Sqrt2) / 2
+	}
+	lowZ, lowTail := tail(0)
+	for i := range d.Values {
+		highZ, highTail := tail(i + 1)
+		mass := math.Abs(highTail - lowTail)
+		if lowZ < 0 && highZ > 0 {
+			mass = 1 - lowTail - highTail
+		}
+		d.Values[i], lowZ, lowTail = mass/width, highZ, highTail
+	}
+	return d
+}
