@@ -8,6 +8,8 @@ import (
 )
 
 const (
+	// MaxLatticeCells is the most cells that a [Solver] uses to follow a density.
+	MaxLatticeCells = 2_000_000
 	// leastBoxCells keeps a lattice between two walls from coarsening away when the density is flat.
 	leastBoxCells = 64
 	// negligible is the share of the mass below which a cell counts as empty.
@@ -42,9 +44,9 @@ func (s *Solver) cover(low, high, h float64) (histogram.Grid, error) {
 	case right:
 		low = high - cells*h
 	}
-	if !(cells <= float64(s.maxCells)) {
+	if !(cells <= MaxLatticeCells) {
 		return histogram.Grid{}, fmt.Errorf("following the density on [%.4g, %.4g] takes %.3g cells, over the limit of %d: the drift is too strong for the diffusion, or runs away",
-			s.grid.Min+low, s.grid.Min+high, cells, s.maxCells)
+			s.grid.Min+low, s.grid.Min+high, cells, MaxLatticeCells)
 	}
 	grid := histogram.Grid{Min: low, Max: high, Cells: int(cells)}
 	return grid, grid.Validate()

@@ -131,6 +131,7 @@ func (o *Operator) longestStep() float64 {
 type uniformiser struct {
 	weights   []float64
 	sum, next []float64 // with a zero at each end
+	updates   float64   // of cells, so far
 }
 
 // exp takes one step of at most longestStep. The result is valid until the next call.
@@ -149,6 +150,7 @@ func (u *uniformiser) exp(ctx context.Context, o *Operator, p []float64, t float
 		u.sum, u.next = kernel.Aligned[float64](n + 2 + skip)[skip:], kernel.Aligned[float64](n + 2 + skip)[skip:]
 	}
 	clear(u.sum)
+	u.updates += float64(n) * float64(len(u.weights))
 	for k, weight := range slices.Backward(u.weights) { // Horner's rule
 		if k%64 == 0 && ctx.Err() != nil {
 			return nil, ctx.Err()

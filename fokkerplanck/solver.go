@@ -29,9 +29,9 @@ type Settings struct {
 	// 1e-4. It steers an estimate, and is not a bound. A hundredth of the
 	// tolerance costs about a thousand times the work.
 	Tolerance float64
-	// MaxCells is the most cells that the solver may follow a density with
-	// before it gives up with an error; the default is two million.
-	MaxCells int
+	// MaxWork is the most cell updates that one advance may take before it gives
+	// up with an error. The default, 10¹³, takes about an hour.
+	MaxWork float64
 }
 
 // A Solver evolves densities under one system, and reports them on one grid.
@@ -40,7 +40,7 @@ type Solver struct {
 	system    langevin.System
 	grid      histogram.Grid
 	tolerance float64
-	maxCells  int
+	maxWork   float64
 
 	// Inside, positions count from the grid's lower edge, so that a distant origin costs no digits.
 	window    histogram.Grid
@@ -61,7 +61,7 @@ func NewSolver(system langevin.System, grid histogram.Grid, settings Settings) (
 	}
 	low, high := system.Walls.Bounds()
 	return &Solver{
-		system: system, grid: grid, tolerance: tolerance, maxCells: min(cmp.Or(settings.MaxCells, 2_000_000), histogram.MaxCells),
+		system: system, grid: grid, tolerance: tolerance, maxWork: cmp.Or(settings.MaxWork, 1e13),
 		window: histogram.Grid{Max: grid.Max - grid.Min, Cells: grid.Cells}, low: low - grid.Min, high: high - grid.Min,
 	}, nil
 }

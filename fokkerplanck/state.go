@@ -112,6 +112,7 @@ func (s *state) Advance(ctx context.Context, dt float64) error {
 		return err
 	}
 	start := s.t
+	s.work.updates = 0
 	for done := 0.0; done < dt; s.t = start + done {
 		if err := s.adapt(); err != nil {
 			return err
@@ -122,8 +123,8 @@ func (s *state) Advance(ctx context.Context, dt float64) error {
 			return err
 		case step == dt-done:
 			done = dt
-		case done+step == done:
-			return fmt.Errorf("at t = %.6g: the hop rates are too fast to go on", s.t)
+		case done+step == done || !(s.work.updates <= s.solver.maxWork):
+			return fmt.Errorf("at t = %.6g: the system is too stiff to advance by %.6g in %g cell updates", s.t, dt, s.solver.maxWork)
 		default:
 			done += step
 		}

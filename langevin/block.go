@@ -80,7 +80,7 @@ func (s *stepper) advance(ctx context.Context, b *block, frame int) error {
 		}
 		if i := firstOutside(b.x, -math.MaxFloat64); i >= 0 {
 			return fmt.Errorf("particle %d blew up (x = %v) by t = %.6g: the drift is unstable, or too steep for the time step %v",
-				b.first+i, b.x[i], s.Time(s.Start.T, b.step), s.Dt)
+				b.first+i, b.x[i], s.time(b.step), s.Dt)
 		}
 		if s.unreported += steps * len(b.x); s.unreported >= reportEvery || b.step == s.Steps {
 			s.report(s.unreported)
@@ -97,7 +97,7 @@ func (s *stepper) takeSteps(b *block, steps int) error {
 			kernel.EulerPolynomial(b.x, s.draw(b), s.shift, s.amplitude)
 		} else {
 			drift, diffusion := s.drift[:len(b.x)], s.diffusion[:len(b.x)]
-			if err := s.Eval(drift, diffusion, b.x, s.Time(s.Start.T, b.step)); err != nil {
+			if err := s.Eval(drift, diffusion, b.x, s.time(b.step)); err != nil {
 				return err
 			}
 			kernel.EulerGeneral(b.x, s.draw(b), drift, diffusion, s.Dt)

@@ -4,6 +4,7 @@ import (
 	"math"
 	"sync"
 
+	"github.com/driftwell-sci/driftwell/internal/clock"
 	"github.com/driftwell-sci/driftwell/internal/kernel"
 	"github.com/driftwell-sci/driftwell/internal/team"
 )
@@ -55,6 +56,8 @@ func newRun(system System, settings Settings) (*run, error) {
 }
 
 func ceilDiv(a, b int) int { return (a-1)/b + 1 }
+
+func (r *run) time(step int) float64 { return clock.After(r.Start.T, step, r.Dt) }
 
 func (r *run) particleSteps() float64 { return float64(r.Particles) * float64(r.Steps) }
 

@@ -3,6 +3,8 @@ package langevin
 import (
 	"fmt"
 	"math"
+
+	"github.com/driftwell-sci/driftwell/internal/clock"
 )
 
 // MaxParticleSteps is the largest product of particles and steps in one run: days on a large machine.
@@ -55,17 +57,7 @@ func (s Settings) Step(frame int) int { return min(frame*max(s.SaveEvery, 1), s.
 func (s Settings) Times(t0 float64) []float64 {
 	times := make([]float64, s.Frames())
 	for frame := range times {
-		times[frame] = s.Time(t0, s.Step(frame))
+		times[frame] = clock.After(t0, s.Step(frame), s.Dt)
 	}
 	return times
-}
-
-// Time is the time after the given number of steps from t0. It is never summed
-// step by step, so it does not drift.
-func (s Settings) Time(t0 float64, step int) float64 {
-	// Where Dt is 1/n for a whole n, dividing gives the decimal that the user has in mind: 3/10 is 0.3, 3·0.1 is not.
-	if perUnit := math.Round(1 / s.Dt); 1/perUnit == s.Dt {
-		return t0 + float64(step)/perUnit
-	}
-	return t0 + float64(float64(step)*s.Dt)
 }

@@ -74,7 +74,7 @@ func (r *run) stream(ctx context.Context, yield func(Frame) bool) error {
 		}
 		for k := range frames {
 			step := r.Step(first + k)
-			if !yield(Frame{Step: step, T: r.Time(r.Start.T, step), X: positions[k*n:][:n:n]}) {
+			if !yield(Frame{Step: step, T: r.time(step), X: positions[k*n:][:n:n]}) {
 				return nil
 			}
 		}
@@ -155,7 +155,7 @@ func Record[T float32 | float64](ctx context.Context, dst []T, system System, se
 	ops, single := kernel.For[T](), kernel.Line[T]() == kernel.Line[float32]()
 	return r.blockByBlock(ctx, func(_, frame int, b *block) error {
 		if single && !kernel.Within(b.x, -math.MaxFloat32, math.MaxFloat32) {
-			return fmt.Errorf("positions at t = %.6g are too large for float32", r.Time(r.Start.T, b.step))
+			return fmt.Errorf("positions at t = %.6g are too large for float32", r.time(b.step))
 		}
 		ops.Narrow(dst[frame*r.Particles+b.first:][:len(b.x)], b.x)
 		return nil

@@ -1,0 +1,23 @@
+// Package pinn trains networks on the densities of a diffusion.
+//
+// A [Predictor] maps a noisy histogram and its time to the smooth density.
+//
+// A propagator maps a density to the density Δt later. Both kinds are trained
+// on pairs of frames, with a curriculum that widens the gap between them, on the loss
+//
+//	‖P - P_data‖² + λ·Δt²·‖∂P/∂t + ∂(vP)/∂x - ∂²(DP)/∂x²‖²,
+//
+// in a norm that weights each cell by one over its mass. At λ = 0 they never see v or D.
+//
+//   - A [Dense] propagator is a network from density to density, after Jeremy
+//     Vachier's "Physics-Informed Neural Networks for Langevin Dynamics". It is
+//     accurate for one step from a density like those that it was trained on,
+//     and diverges when fed its own output.
+//   - A [Markov] propagator is a network from x to (v, ln D), and moves the
+//     density with the exponential of the Fokker-Planck operator of that law.
+//     It keeps mass and sign, and contracts in L1, so errors cannot grow. It
+//     takes any start and any Δt, and its law can be read off. Use this one.
+//
+// Trained models are safe for concurrent use, and refuse input on another grid
+// or, where it matters, outside the times that they were trained on.
+package pinn

@@ -1,0 +1,81 @@
+package pinn
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"reflect"
+
+	"github.com/driftwell-sci/driftwell/internal/modelfile"
+	"github.com/driftwell-sci/driftwell/nn"
+)
+
+const (
+	predictorKind = "predictor"
+	denseKind     = "dense"
+	markovKind    = "markov"
+)
+
+var errInconsistent = errors.New("the model's header does not fit its network")
+
+func save[H predictorHeader | denseHeader | markovHeader](w io.Writer, kind string, header H, network *nn.Network) error {
+	var payload bytes.Buffer
+	if err := network.Save(&payload); err != nil {
+		return err
+	}
+	return modelfile.Write(w, kind, header, payload.Bytes())
+}
+
+func load[H predictorHeader | denseHeader | markovHeader](r io.Reader, kind string) (H, *nn.Network, error) {
+	header, payload, err := modelfile.Read[H](r, kind)
+	if err != nil {
+		return header, nil, err
+	}
+	network, err := nn.Load(bytes.NewReader(payload))
+	return header, network, err
+}
+
+// Save writes the model in a versioned, checksummed format that [LoadPredictor] reads back exactly.
+func (p *Predictor) Save(w io.Writer) error { return save(w, predictorKind, p.header, p.network) }
+
+// LoadPredictor reads all of r as a saved predictor. A truncated or damaged file is an error.
+func LoadPredictor(r io.Reader) (*Predictor, error) {
+	h, network, err := load[predictorHeader](r, predictorKind)
+	if err != nil {
+		return nil, err
+	}
+	if h.validate() != nil || network.Outputs() != h.Grid.Cells+1 || network.Inputs() != network.Outputs()+predictorTimes {
+		return nil, errInconsistent
+	}
+	return &Predictor{h, network}, nil
+}
+
+// Save writes the model in a versioned, checksummed format that [LoadDense] reads back exactly.
+func (p *Dense) Save(w io.Writer) error { return save(w, denseKind, p.header, p.network) }
+
+// LoadDense reads all of r as a saved dense propagator. A truncated or damaged file is an error.
+func LoadDense(r io.Reader) (*Dense, error) {
+	h, network, err := load[denseHeader](r, denseKind)
+	if err != nil {
+		return nil, err
+	}
+	if h.Longest <= 0 || network.Outputs() != h.Grid.Cells+1 || network.Inputs() != network.Outputs()+1 {
+		return nil, errInconsistent
+	}
+	return &Dense{h, network}, nil
+}
+
+// Save writes the model in a versioned, checksummed format that [LoadMarkov] reads back exactly.
+func (m *Markov) Save(w io.Writer) error { return save(w, markovKind, m.header, m.law.network) }
+
+// LoadMarkov reads all of r as a saved Markov propagator. A truncated or damaged file is an error.
+func LoadMarkov(r io.Reader) (*Markov, error) {
+	h, network, err := load[markovHeader](r, markovKind)
+	if err != nil {
+		return nil, err
+	}
+	if h.Interval <= 0 || h.Scales.Low >= h.Scales.High || !reflect.DeepEqual(network.Architecture(), lawArchitecture()) {
+		return nil, errInconsistent
+	}
+	return newMarkov(h, law{h.Scales, network})
+}

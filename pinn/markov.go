@@ -1,0 +1,54 @@
+package pinn
+
+import (
+	"github.com/driftwell-sci/driftwell/fokkerplanck"
+	"github.com/driftwell-sci/driftwell/histogram"
+	"github.com/driftwell-sci/driftwell/langevin"
+)
+
+// A Markov propagator is a learned law, v(x) and D(x), and moves a density by
+//
+//	P(t + Δt) = exp(Δt·L)·P(t),
+//
+// where L is the law's Fokker-Planck operator, on the lattice of a [fokkerplanck.Solver].
+type Markov struct {
+	header markovHeader
+	law    law
+	solver *fokkerplanck.Solver
+}
+
+type markovHeader struct {
+	timing
+	Scales lawScales      `json:"scales"`
+	Walls  langevin.Walls `json:"walls"`
+}
+
+func newMarkov(header markovHeader, l law) (*Markov, error) {
+	solver, err := fokkerplanck.NewSolver(l.system(header.Walls), header.Grid, fokkerplanck.Settings{})
+	if err != nil {
+		return nil, err
+	}
+	return &Markov{header, l, solver}, nil
+}
+
+// Start returns a state that begins as d, at any time, and takes steps of any length.
+func (m *Markov) Start(d histogram.Density) (fokkerplanck.State, error) {
+	if err := checkInput(d, m.header.Grid); err != nil {
+		return nil, err
+	}
+	return m.solver.Start(d)
+}
+
+// System returns the learned law with its walls, to be read, simulated or
+// solved. Set its Start first.
+func (m *Markov) System() langevin.System { return m.law.system(m.header.Walls) }
+
+// Grid is the grid of the training frames, which a start must share.
+func (m *Markov) Grid() histogram.Grid { return m.header.Grid }
+
+// Interval is the time between the training frames.
+func (m *Markov) Interval() float64 { return m.header.Interval }
+
+// Visited is the range that the training frames covered. Outside it the law is
+// the smoothest continuation, which no data supports.
+func (m *Markov) Visited() (low, high float64) { return m.law.Low, m.law.High }
