@@ -11,39 +11,41 @@ import (
 
 // NetworkSettings says how to build and train a [Predictor] or a [Dense]
 // propagator: a density encoder and a time encoder, joined into a decoder, all
-// with GELU. Zero means the default.
+// with GELU. Zero means the value in [DefaultNetwork].
 type NetworkSettings struct {
 	DensityWidths, TimeWidths, DecoderWidths []int
 	Dropout                                  float64
-	// Validation is the fraction of the training frames that decides when to stop; the default is 0.1.
+	// Validation is the fraction of the training frames that decides when to stop.
 	Validation float64
-	// Training has defaults of this package for its Epochs and Schedule. Its
+	// Training by default runs enough Epochs for 2,000 steps, at [DefaultRate]. Its
 	// Seed also gives the starting weights and the validation frames.
 	Training nn.Settings
 }
 
-// The defaults of [NetworkSettings], tuned on a thousand frames.
-const (
-	defaultSteps = 2000
-	defaultRate  = 3e-3
-)
+// DefaultRate is the peak of the default schedule, which is [nn.WarmupCosine].
+const DefaultRate = 3e-3
+
+// DefaultNetwork returns the widths and validation fraction that zero stands for.
+func DefaultNetwork() NetworkSettings {
+	return NetworkSettings{DensityWidths: []int{32, 16}, TimeWidths: []int{64, 64}, DecoderWidths: []int{64, 64}, Validation: 0.1}
+}
 
 // complete fills in the defaults for the given number of training frames.
 func (s NetworkSettings) complete(frames int) (NetworkSettings, error) {
-	orDefault := func(widths []int, defaults ...int) []int {
-		if len(widths) == 0 {
-			return defaults
+	const defaultSteps = 2000
+	defaults := DefaultNetwork()
+	for widths, fallback := range map[*[]int][]int{&s.DensityWidths: defaults.DensityWidths, &s.TimeWidths: defaults.TimeWidths, &s.DecoderWidths: defaults.DecoderWidths} {
+		if len(*widths) == 0 {
+			*widths = fallback
 		}
-		return widths
 	}
-	s.DensityWidths, s.TimeWidths, s.DecoderWidths = orDefault(s.DensityWidths, 32, 16), orDefault(s.TimeWidths, 64, 64), orDefault(s.DecoderWidths, 64, 64)
-	if s.Validation = cmp.Or(s.Validation, 0.1); !(s.Validation > 0 && s.Validation < 1) {
+	if s.Validation = cmp.Or(s.Validation, defaults.Validation); !(s.Validation > 0 && s.Validation < 1) {
 		return s, fmt.Errorf("the setting Validation must be in (0, 1), not %v", s.Validation)
 	}
 	batches := math.Ceil(float64(frames) / float64(cmp.Or(max(s.Training.BatchSize, 0), 32)))
 	s.Training.Epochs = cmp.Or(s.Training.Epochs, int(math.Ceil(defaultSteps/batches)))
 	if s.Training.Schedule == nil {
-		s.Training.Schedule = nn.WarmupCosine(defaultRate, 0)
+		s.Training.Schedule = nn.WarmupCosine(DefaultRate, 0)
 	}
 	return s, nil
 }

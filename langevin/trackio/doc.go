@@ -1,0 +1,9 @@
+// Package trackio reads and writes the trajectories of an ensemble, in the
+// formats of the original C++/Keras pipeline and as Parquet. docs/files.md in
+// the repository gives each layout.
+//
+// Frames stream in both directions. The original's formats have no header and
+// no checksum, so a [Manifest] goes beside them; a Parquet file holds its own.
+// With a manifest, a truncated or damaged file is an error and never a shorter
+// result. Without one, a partial frame still is.
+package trackio

@@ -1,0 +1,126 @@
+package trackio
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const manifestVersion = 1
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// A Manifest describes a trajectory file.
+type Manifest struct {
+	Version   int     `json:"version"`
+	Format    Format  `json:"format"`
+	Particles int     `json:"particles"`
+	Frames    int     `json:"frames"`
+	Dt        float64 `json:"dt"`
+	Start     float64 `json:"start"` // the time of step 0
+	Kernel    string  `json:"kernel,omitempty"`
+	Settings  string  `json:"settings,omitempty"`
+	// Bytes and Checksum are the length and CRC-32C of the file. For Parquet
+	// they are those of the positions, as little-endian float64, frame after frame.
+	Bytes    int64  `json:"bytes"`
+	Checksum uint32 `json:"crc32c"`
+}
+
+// sealed guards the manifest itself, whose numbers give the file its meaning.
+type sealed struct {
+	Manifest
+	Seal uint32 `json:"manifest_crc32c"`
+}
+
+func (m Manifest) seal() (sealed, error) {
+	text, err := json.Marshal(m)
+	return sealed{m, crc32.Checksum(text, castagnoli)}, err
+}
+
+// Save writes the manifest as JSON. It belongs at [ManifestPath].
+func (m Manifest) Save(w io.Writer) error {
+	s, err := m.seal()
+	if err != nil {
+		return err
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(s)
+}
+
+func parseManifest(text []byte) (*Manifest, error) {
+	var stored sealed
+	if err := json.Unmarshal(text, &stored); err != nil {
+		return nil, fmt.Errorf("the manifest is damaged: %w", err)
+	}
+	if stored.Version != manifestVersion {
+		return nil, fmt.Errorf("the manifest has format version %d, and this release reads version %d", stored.Version, manifestVersion)
+	}
+	if again, err := stored.seal(); err != nil || again.Seal != stored.Seal {
+		return nil, errors.New("the manifest is damaged: its checksum does not match")
+	}
+	return &stored.Manifest, nil
+}
+
+// ManifestPath is where the manifest of a binary or CSV file lies: simulation.json for simulation.bin.
+func ManifestPath(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) + ".json" }
+
+// readSidecar returns nil if there is no manifest.
+func readSidecar(path string, format Format) (*Manifest, error) {
+	path = ManifestPath(path)
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	m, err := parseManifest(text)
+	if err == nil && m.Format != format {
+		err = fmt.Errorf("it describes a %s file, so this %s file is from another run", m.Format, format)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return m, nil
+}
+
+// A digest counts and sums what is written to it.
+type digest struct {
+	bytes    int64
+	checksum uint32
+	buffer   []byte
+}
+
+func (d *digest) Write(p []byte) (int, error) {
+	d.bytes, d.checksum = d.bytes+int64(len(p)), crc32.Update(d.checksum, castagnoli, p)
+	return len(p), nil
+}
+
+func (d *digest) addPositions(x []float64) {
+	for part := range slices.Chunk(x, 4096) {
+		d.buffer = d.buffer[:0]
+		for _, position := range part {
+			d.buffer = binary.LittleEndian.AppendUint64(d.buffer, math.Float64bits(position))
+		}
+		_, _ = d.Write(d.buffer) // it cannot fail
+	}
+}
+
+func (d *digest) verify(m *Manifest) error {
+	switch {
+	case d.bytes != m.Bytes:
+		return fmt.Errorf("it is truncated or damaged: its manifest lists %d bytes, not %d", m.Bytes, d.bytes)
+	case d.checksum != m.Checksum:
+		return errors.New("it is damaged: its checksum does not match its manifest")
+	}
+	return nil
+}
