@@ -1,0 +1,186 @@
+// Package cli is what the examples share as commands: flags, settings,
+// progress, the table of results, interruption, and files that appear whole or not at all.
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"syscall"
+
+	"github.com/driftwell-sci/driftwell/internal/settings"
+)
+
+// A Command describes an example program.
+type Command struct {
+	Name, Summary string
+	// Flags are the command's own. Each sets a key of the settings.
+	Flags []Flag
+	// Run does the work, and writes its files through the job.
+	Run func(ctx context.Context, job *Job) error
+}
+
+// A Flag is short for -set Key=value.
+type Flag struct {
+	Name, Key, Usage string
+	Path             bool // the value is a file, which is recorded by its absolute path
+}
+
+// A Job is one run of a command.
+type Job struct {
+	Settings *settings.Settings
+	Workers  int
+	Folder   *Folder
+	Results  Results
+
+	config      string
+	assignments []string
+	quiet       bool
+	stderr      io.Writer
+}
+
+// Main runs the command as a program, and exits.
+func (c Command) Main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := c.Execute(ctx, os.Args[1:], os.Stdout, os.Stderr)
+	stop()
+	if err == nil || errors.Is(err, flag.ErrHelp) {
+		return
+	}
+	fmt.Fprintf(os.Stderr, "%s: %v\n", c.Name, err)
+	if errors.Is(err, ErrInterrupted) {
+		os.Exit(130)
+	}
+	os.Exit(1)
+}
+
+// ErrInterrupted is the error of a run whose context ended.
+var ErrInterrupted = errors.New("interrupted; no file was changed")
+
+// Execute runs the command with the given arguments. Unless it returns nil, the output folder is as it was.
+func (c Command) Execute(ctx context.Context, args []string, stdout, stderr io.Writer) (err error) {
+	job, err := c.parse(args, stderr)
+	if err != nil {
+		return err
+	}
+	if job.Workers > 0 { // bounds the parts that take no setting, such as compression, too
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(min(job.Workers, runtime.GOMAXPROCS(0))))
+	}
+	defer func() { err = errors.Join(err, job.Folder.discard()) }()
+
+	// An interruption does not wait for the work to notice it.
+	done := make(chan error, 1)
+	go func() { done <- job.run(ctx, c.Run) }()
+	select {
+	case err = <-done:
+	case <-ctx.Done():
+	}
+	if ctx.Err() != nil {
+		return ErrInterrupted
+	}
+	if err == nil {
+		err = job.Folder.commit()
+	}
+	if err != nil {
+		return err
+	}
+	job.Note("wrote " + job.Folder.path)
+	return job.Results.print(stdout)
+}
+
+func (c Command) parse(args []string, stderr io.Writer) (*Job, error) {
+	job := &Job{Folder: new(Folder), stderr: stderr}
+	flags := flag.NewFlagSet(c.Name, flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.StringVar(&job.Folder.path, "out", filepath.Join("out", c.Name), "write the files to this `folder`")
+	flags.IntVar(&job.Workers, "workers", 0, "use at most `N` cores; 0 means all")
+	flags.BoolVar(&job.quiet, "quiet", false, "show no progress")
+	flags.StringVar(&job.config, "config", "", "read settings from this TOML `file`, or the original's parameter.txt")
+	flags.Func("set", "override one setting, as `section.key=value`; may be repeated", func(text string) error {
+		job.assignments = append(job.assignments, text)
+		return nil
+	})
+	for _, f := range c.Flags {
+		flags.Func(f.Name, f.Usage, func(value string) (err error) {
+			if f.Path {
+				value, err = filepath.Abs(value)
+			}
+			job.assignments = append(job.assignments, fmt.Sprintf("%s=%q", f.Key, value))
+			return err
+		})
+	}
+
+	switch err := flags.Parse(args); {
+	case errors.Is(err, flag.ErrHelp):
+		flags.SetOutput(stderr)
+		fmt.Fprintf(stderr, "%s %s\n\n", c.Name, c.Summary)
+		flags.PrintDefaults()
+		return nil, err
+	case err != nil:
+		return nil, fmt.Errorf("%w; -help lists the flags", err)
+	case flags.NArg() > 0:
+		return nil, fmt.Errorf("unexpected argument %q; -help lists the flags", flags.Arg(0))
+	case job.Workers < 0:
+		return nil, fmt.Errorf("-workers must be at least 0, not %d", job.Workers)
+	case job.Folder.path == "":
+		return nil, errors.New("-out must name a folder")
+	}
+	return job, job.LoadSettings(func(s *settings.Settings) error {
+		if job.config == "" {
+			return nil
+		}
+		return s.LoadFile(job.config)
+	})
+}
+
+// Configured reports whether the user gave -config.
+func (j *Job) Configured() bool { return j.config != "" }
+
+// LoadSettings makes the settings anew: the defaults, then what base applies, then the flags.
+func (j *Job) LoadSettings(base func(*settings.Settings) error) error {
+	j.Settings = settings.Default()
+	err := base(j.Settings)
+	for i := 0; i < len(j.assignments) && err == nil; i++ {
+		err = j.Settings.Set(j.assignments[i])
+	}
+	if err != nil {
+		return err
+	}
+	return j.Settings.Validate()
+}
+
+func (j *Job) run(ctx context.Context, work func(context.Context, *Job) error) error {
+	// The first file shows at once whether the folder can be written.
+	settingsFile, err := j.Folder.Create("settings.toml")
+	if err != nil {
+		return err
+	}
+	if err := work(ctx, j); err != nil {
+		return err
+	}
+	text, err := j.Settings.TOML()
+	if err == nil {
+		_, err = io.WriteString(settingsFile, text)
+	}
+	if err := cmp.Or(err, j.keepOwnSettings(), j.Folder.Write("metrics.json", j.Results.writeJSON)); err != nil {
+		return err
+	}
+	return j.Folder.flush()
+}
+
+// keepOwnSettings saves a settings.toml that the user wrote, which this run's is about to replace.
+func (j *Job) keepOwnSettings() error {
+	own, err := os.ReadFile(filepath.Join(j.Folder.path, "settings.toml"))
+	if err != nil || strings.HasPrefix(string(own), settings.Header) {
+		return nil //nolint:nilerr // there is nothing to keep
+	}
+	return j.Folder.WriteBytes("settings.before.toml", own)
+}

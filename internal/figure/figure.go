@@ -1,0 +1,132 @@
+// Package figure draws the examples' figures, each as a PNG and as an
+// interactive page that works offline, and gathers them into a report.
+package figure
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/driftwell-sci/driftwell/histogram"
+)
+
+// A Figure is curves on one pair of axes.
+type Figure struct {
+	Name           string // of its files
+	Title          string
+	XLabel, YLabel string
+	LogY           bool
+	Curves         []Curve
+	// Slides, if there are any, add a slider to the page. Each has curves like the first one's.
+	Slides []Slide
+}
+
+// A Slide is what one position of the slider shows.
+type Slide struct {
+	Label  string  `json:"label"`
+	Curves []Curve `json:"curves"`
+}
+
+// A Curve is points joined in some style. Curves of one name share an entry in the legend.
+type Curve struct {
+	Look
+	X []float64 `json:"x"`
+	Y []float64 `json:"y"`
+	// Tag, if not empty, is written above the curve's highest point.
+	Tag string `json:"tag,omitempty"`
+}
+
+// A Look is a curve's name and appearance.
+type Look struct {
+	Name   string `json:"name"`
+	Colour Colour `json:"colour"`
+	Style  Style  `json:"style"`
+}
+
+// A Style is how points are drawn.
+type Style string
+
+// The styles.
+const (
+	Solid  Style = "solid"
+	Dashed Style = "dashed"
+	Steps  Style = "steps"
+	Dots   Style = "dots"
+)
+
+// A Colour is written as in CSS, #rrggbb.
+type Colour string
+
+// The colours.
+const (
+	Blue   Colour = "#1f6fc4"
+	Orange Colour = "#f29a2e"
+	Red    Colour = "#d62728"
+	Green  Colour = "#1b9e77"
+	Purple Colour = "#8455b5"
+	Grey   Colour = "#808080"
+)
+
+// A Series is densities through time, drawn in one look.
+type Series struct {
+	Look
+	Frames []histogram.Density
+}
+
+// Densities draws the series, which have the same times, at the given number
+// of those times. With more frames than that, the page gets a slider.
+func Densities(name, title string, times int, series ...Series) Figure {
+	const mostSlides = 76
+	f := Figure{Name: name, Title: title, XLabel: "x", YLabel: "P(x, t)"}
+	frames := len(series[0].Frames)
+	shown := evenly(frames, times)
+	first, end := occupied(series, shown)
+	curves := func(k int) (curves []Curve) {
+		for _, s := range series {
+			d := s.Frames[k]
+			curves = append(curves, Curve{Look: s.Look, X: d.Grid.Centres()[first:end], Y: d.Values[first:end]})
+		}
+		return curves
+	}
+	for _, k := range shown {
+		f.Curves = append(f.Curves, curves(k)...)
+		if times > 1 {
+			f.Curves[len(f.Curves)-len(series)].Tag = TimeLabel(series[0].Frames[k].T)
+		}
+	}
+	if frames > times {
+		for _, k := range evenly(frames, mostSlides) {
+			f.Slides = append(f.Slides, Slide{TimeLabel(series[0].Frames[k].T), curves(k)})
+		}
+	}
+	return f
+}
+
+// TimeLabel is how figures name a time.
+func TimeLabel(t float64) string { return "t = " + strconv.FormatFloat(t, 'g', 4, 64) }
+
+// evenly picks up to count of n places, with the last always among them.
+func evenly(n, count int) (places []int) {
+	for i := range count {
+		places = append(places, n-1-(count-1-i)*(n-1)/max(count-1, 1))
+	}
+	return slices.Compact(places)
+}
+
+// occupied is the range of cells in which any of the frames shows, with a margin.
+func occupied(series []Series, frames []int) (first, end int) {
+	cells := series[0].Frames[0].Grid.Cells
+	first = cells
+	for _, s := range series {
+		for _, k := range frames {
+			values := s.Frames[k].Values
+			visible := 1e-3 * slices.Max(values)
+			for i, value := range values {
+				if value >= visible {
+					first, end = min(first, i), max(end, i+1)
+				}
+			}
+		}
+	}
+	margin := 2 + (end-first)/10
+	return max(first-margin, 0), min(end+margin, cells)
+}

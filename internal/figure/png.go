@@ -1,0 +1,99 @@
+package figure
+
+import (
+	"bytes"
+	"fmt"
+	"image/color"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/text"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgimg"
+)
+
+// logFloor is where a logarithmic axis puts zero.
+const logFloor = 1e-9
+
+// PNG draws the figure.
+func (f Figure) PNG() ([]byte, error) {
+	p := plot.New()
+	p.Title.Text, p.X.Label.Text, p.Y.Label.Text = f.Title, f.XLabel, f.YLabel
+	p.Title.Padding, p.Legend.Top, p.Legend.ThumbnailWidth = 8, true, 28
+	for _, style := range []*text.Style{&p.Title.TextStyle, &p.X.Label.TextStyle, &p.Y.Label.TextStyle, &p.X.Tick.Label, &p.Y.Tick.Label, &p.Legend.TextStyle} {
+		style.Font.Variant = "Sans"
+	}
+	p.Legend.TextStyle.Font.Size = 10
+	grid := plotter.NewGrid()
+	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{Y: 232}, color.Gray{Y: 232}
+	p.Add(grid)
+
+	named := map[string]bool{}
+	for _, c := range f.Curves {
+		drawn, err := f.add(p, c)
+		if err != nil {
+			return nil, fmt.Errorf("drawing %s: %w", f.Name, err)
+		}
+		if !named[c.Name] {
+			named[c.Name] = true
+			p.Legend.Add(c.Name, drawn)
+		}
+	}
+	// Leave the legend room above the curves.
+	if headroom := 0.05 + 0.055*float64(len(named)); f.LogY {
+		p.Y.Scale, p.Y.Tick.Marker = plot.LogScale{}, plot.LogTicks{Prec: -1}
+		p.Y.Min = math.Pow(10, math.Floor(math.Log10(p.Y.Min)))
+		p.Y.Max *= math.Pow(max(p.Y.Max/p.Y.Min, 10), headroom)
+	} else {
+		p.Y.Min, p.Y.Max = 0, max(p.Y.Max*(1+headroom), math.SmallestNonzeroFloat32)
+	}
+
+	canvas := vgimg.NewWith(vgimg.UseWH(8*vg.Inch, 4.8*vg.Inch), vgimg.UseDPI(130))
+	p.Draw(draw.Crop(draw.New(canvas), 6, -12, 6, -6))
+	var file bytes.Buffer
+	_, err := vgimg.PngCanvas{Canvas: canvas}.WriteTo(&file)
+	return file.Bytes(), err
+}
+
+func (f Figure) add(p *plot.Plot, c Curve) (plot.Thumbnailer, error) {
+	points := make(plotter.XYs, len(c.X))
+	for i := range points {
+		if points[i] = (plotter.XY{X: c.X[i], Y: c.Y[i]}); f.LogY {
+			points[i].Y = max(c.Y[i], logFloor)
+		}
+	}
+	colour := color.RGBA{A: 255}
+	if _, err := fmt.Sscanf(string(c.Colour), "#%02x%02x%02x", &colour.R, &colour.G, &colour.B); err != nil {
+		return nil, err
+	}
+	line, dots, err := plotter.NewLinePoints(points)
+	if err != nil {
+		return nil, err
+	}
+	if c.Tag != "" {
+		tag, err := plotter.NewLabels(plotter.XYLabels{XYs: plotter.XYs{points[floats.MaxIdx(c.Y)]}, Labels: []string{c.Tag}})
+		if err != nil {
+			return nil, err
+		}
+		tag.Offset, tag.TextStyle[0].Font.Variant, tag.TextStyle[0].Font.Size = vg.Point{X: 2, Y: 4}, "Sans", 9
+		p.Add(tag)
+	}
+
+	line.Color, line.Width = colour, 2
+	switch c.Style {
+	case Dots:
+		dots.Color, dots.Shape, dots.Radius = colour, draw.CircleGlyph{}, 1.4
+		p.Add(dots)
+		return dots, nil
+	case Dashed:
+		line.Dashes = []vg.Length{5, 4}
+	case Steps:
+		line.StepStyle, line.Width = plotter.MidStep, 1
+	case Solid:
+	}
+	p.Add(line)
+	return line, nil
+}

@@ -1,0 +1,157 @@
+package settings
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/driftwell-sci/driftwell/internal/texttable"
+	"github.com/driftwell-sci/driftwell/langevin/trackio"
+)
+
+const maxFileBytes = 1 << 20
+
+// LoadFile applies a TOML file, or the original's parameter.txt, on top of s.
+func (s *Settings) LoadFile(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(texttable.Decode(file), maxFileBytes+1))
+	switch {
+	case err != nil:
+		return err
+	case len(text) > maxFileBytes:
+		return fmt.Errorf("%s is over the limit of %d bytes for settings", path, maxFileBytes)
+	case strings.EqualFold(filepath.Ext(path), ".toml") || bytes.ContainsRune(text, '='):
+		return s.Load(path, string(text))
+	}
+	p, err := trackio.ReadParameters(bytes.NewReader(text))
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return s.apply(fmt.Sprintf("[physics]\ndelta = '%v'\nparticles = %d\nDt = '%v'\nvs = '%v'\nwall = '%v'\ntotal_time = %d\ntimestep = %d\n",
+		p.Dt, p.Particles, p.Diffusion, p.Drift, p.Wall, p.Steps, p.SaveEvery), func(int) string { return path })
+}
+
+// Load applies TOML text on top of s. Errors call it by the given name.
+func (s *Settings) Load(name, text string) error {
+	return s.apply(text, func(line int) string {
+		if line == 0 {
+			return name
+		}
+		return fmt.Sprintf("%s, line %d", name, line)
+	})
+}
+
+var (
+	assignment = regexp.MustCompile(`^\s*([\w.-]+)\s*=\s*(.*?)\s*$`)
+	literal    = regexp.MustCompile(`^([\[{"']|true$|false$)`)
+)
+
+// Set applies one assignment such as physics.drift=x-x^3. Text needs no quotes.
+func (s *Settings) Set(text string) error {
+	parts := assignment.FindStringSubmatch(text)
+	if parts == nil {
+		return fmt.Errorf("-set takes section.key=value, not %q", text)
+	}
+	key, value := parts[1], parts[2]
+	if !literal.MatchString(value) {
+		value = strconv.Quote(value)
+	}
+	return s.apply(key+" = "+value, func(int) string { return "-set" })
+}
+
+// apply decodes one layer. place names a line of it, or the whole for line 0.
+func (s *Settings) apply(text string, place func(line int) string) error {
+	var given Settings
+	if err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(&given); err != nil {
+		return explain(err, strings.Split(text, "\n"), place)
+	}
+	// Keys match in any case, and dt would silently set the diffusion where most people mean the time step.
+	var ambiguous struct {
+		Physics struct {
+			Diffusion *Text `toml:"Dt"`
+			Step      *Text `toml:"dt"`
+		}
+	}
+	switch p := given.Physics; {
+	case toml.Unmarshal([]byte(text), &ambiguous) == nil && ambiguous.Physics.Step != nil:
+		return fmt.Errorf("%s: unknown key physics.dt: the time step is physics.delta, and the diffusion coefficient is physics.Dt", place(0))
+	case p.Vs != nil && p.Drift != nil:
+		return fmt.Errorf("%s: give physics.vs or physics.drift, not both", place(0))
+	case p.Dt != nil && p.Diffusion != nil:
+		return fmt.Errorf("%s: give physics.Dt or physics.diffusion, not both", place(0))
+	}
+	if given.Physics.Vs != nil || given.Physics.Drift != nil {
+		s.Physics.Vs, s.Physics.Drift = nil, nil
+	}
+	if given.Physics.Dt != nil || given.Physics.Diffusion != nil {
+		s.Physics.Dt, s.Physics.Diffusion = nil, nil
+	}
+	return toml.Unmarshal([]byte(text), s)
+}
+
+func explain(err error, lines []string, place func(line int) string) error {
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		line, _ := unknown.Errors[0].Position()
+		key := strings.Join(unknown.Errors[0].Key(), ".")
+		return fmt.Errorf("%s: unknown key %s; the nearest is %s", place(line), key, nearest(key))
+	}
+	malformed, ok := errors.AsType[*toml.DecodeError](err)
+	if !ok {
+		return fmt.Errorf("%s: %w", place(0), err)
+	}
+	line, _ := malformed.Position()
+	cause, _, _ := strings.Cut(strings.TrimPrefix(malformed.Error(), "toml: "), " into struct field")
+	if key := malformed.Key(); len(key) > 0 {
+		return fmt.Errorf("%s: %s: %s", place(line), strings.Join(key, "."), cause)
+	}
+	return fmt.Errorf("%s: %.80s: %s", place(line), strings.TrimSpace(lines[min(line, len(lines))-1]), cause)
+}
+
+// Keys lists the sections and keys, as "physics" and "physics.delta".
+func Keys() (keys []string) {
+	name := func(f reflect.StructField) string { return strings.Split(f.Tag.Get("toml"), ",")[0] }
+	for section := range reflect.TypeFor[Settings]().Fields() {
+		keys = append(keys, name(section))
+		if section.Type.Kind() == reflect.Struct {
+			for field := range section.Type.Fields() {
+				keys = append(keys, name(section)+"."+name(field))
+			}
+		}
+	}
+	return keys
+}
+
+// nearest compares last parts first, so that it also finds a key that is in the wrong section.
+func nearest(key string) string {
+	key = key[:min(len(key), 100)]
+	last := func(s string) string { return strings.ToLower(s[strings.LastIndex(s, ".")+1:]) }
+	distance := func(valid string) int {
+		return 4*levenshtein.ComputeDistance(last(key), last(valid)) + levenshtein.ComputeDistance(key, valid)
+	}
+	return slices.MinFunc(Keys(), func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })
+}
+
+// Header starts every settings file that a command writes.
+const Header = "# The settings in force. Pass this file to -config to repeat the run.\n"
+
+// TOML returns the settings as a file that loads to the same values.
+func (s *Settings) TOML() (string, error) {
+	text, err := toml.Marshal(s)
+	return Header + string(text), err
+}
