@@ -181,7 +181,7 @@ func (t *tape[T]) applyMask(node int, matrix []T) {
 
 // backward leaves in each layer's delta the gradient in its sums. A node feeds one layer, so its delta is written once.
 func (t *tape[T]) backward() {
-	for i := len(t.nodes) - 1; i >= 0; i-- {
+	for i := range slices.Backward(t.nodes) {
 		r := &t.records[i]
 		if t.nodes[i].isInput() {
 			continue

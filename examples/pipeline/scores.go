@@ -49,15 +49,15 @@ func (s *study) tabulate(board scoreboard) {
 	}
 	const raw, identity = "raw histogram", "returning the input"
 	r, steps, unmoved := &s.Results, board["teacher_forced"], board["identity_step"]
-	r.Compare("predictor_test_l1", "Predictor, mean L1 on test frames", board["predictor_test"].MeanL1(), raw, among(board["histogram"], 0, s.test).MeanL1())
-	r.Compare("predictor_train_l1", "Predictor, mean L1 on training frames", board["predictor_train"].MeanL1(), raw, among(board["histogram"], 0, s.train).MeanL1())
-	r.Compare("teacher_forced_l1", "Dense, teacher-forced, mean L1", steps.MeanL1(), identity, unmoved.MeanL1())
+	r.CompareErrors("predictor_test_l1", "Predictor, mean L1 on test frames", board["predictor_test"].MeanL1(), raw, among(board["histogram"], 0, s.test).MeanL1())
+	r.CompareErrors("predictor_train_l1", "Predictor, mean L1 on training frames", board["predictor_train"].MeanL1(), raw, among(board["histogram"], 0, s.train).MeanL1())
+	r.CompareErrors("teacher_forced_l1", "Dense, teacher-forced, mean L1", steps.MeanL1(), identity, unmoved.MeanL1())
 	if heldOut := among(steps, s.seed, s.test); len(heldOut) > 0 {
-		r.Compare("teacher_forced_test_l1", "Dense, teacher-forced from test frames", heldOut.MeanL1(), identity, among(unmoved, s.seed, s.test).MeanL1())
+		r.CompareErrors("teacher_forced_test_l1", "Dense, teacher-forced from test frames", heldOut.MeanL1(), identity, among(unmoved, s.seed, s.test).MeanL1())
 	}
 	frozen := board["identity_closed_loop"].WorstL1()
-	r.Compare("dense_closed_loop_worst_l1", "Dense, closed loop, worst L1", board["dense_closed_loop"].WorstL1(), identity, frozen)
-	r.Compare("closed_loop_worst_l1", "Markov, closed loop, worst L1", board["closed_loop"].WorstL1(), identity, frozen)
+	r.CompareErrors("dense_closed_loop_worst_l1", "Dense, closed loop, worst L1", board["dense_closed_loop"].WorstL1(), identity, frozen)
+	r.CompareErrors("closed_loop_worst_l1", "Markov, closed loop, worst L1", board["closed_loop"].WorstL1(), identity, frozen)
 
 	constant := func(key, label string, learned, truth langevin.Field) {
 		got, isConstant := langevin.ConstantValue(learned)

@@ -24,6 +24,7 @@ type Row struct {
 	// Baseline names the other figure, or is empty. Its key is Key + "_baseline".
 	Baseline      string
 	BaselineValue float64
+	isError       bool
 }
 
 // Add appends a row without a baseline.
@@ -33,21 +34,26 @@ func (r *Results) Add(key, label string, value float64) {
 
 // Compare appends a row with a baseline.
 func (r *Results) Compare(key, label string, value float64, baseline string, baselineValue float64) {
-	r.Rows = append(r.Rows, Row{key, label, value, baseline, baselineValue})
+	r.Rows = append(r.Rows, Row{key, label, value, baseline, baselineValue, false})
+}
+
+// CompareErrors is Compare for errors, of which two digits are enough.
+func (r *Results) CompareErrors(key, label string, value float64, baseline string, baselineValue float64) {
+	r.Rows = append(r.Rows, Row{key, label, value, baseline, baselineValue, true})
 }
 
 // Cells returns the table as text: label, value, the baseline's value and its name.
 func (r *Results) Cells() (cells [][]string) {
-	format := func(x float64) string {
-		if x == math.Trunc(x) && math.Abs(x) < 1e15 {
-			return strconv.FormatFloat(x, 'f', 0, 64)
-		}
-		if math.Abs(x) < 0.01 {
-			return strconv.FormatFloat(x, 'e', 1, 64)
-		}
-		return strconv.FormatFloat(x, 'g', 5+max(int(math.Log10(math.Abs(x))), 0), 64)
-	}
 	for _, row := range r.Rows {
+		format := func(x float64) string {
+			switch {
+			case row.isError:
+				return strconv.FormatFloat(x, 'e', 1, 64)
+			case x == math.Trunc(x) && math.Abs(x) < 1e15:
+				return strconv.FormatFloat(x, 'f', 0, 64)
+			}
+			return strconv.FormatFloat(x, 'g', 7, 64)
+		}
 		line := []string{row.Label, format(row.Value), "", row.Baseline}
 		if row.Baseline != "" {
 			line[2] = format(row.BaselineValue)

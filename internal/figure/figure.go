@@ -20,7 +20,7 @@ type Figure struct {
 	Slides []Slide
 }
 
-// A Slide is what one position of the slider shows.
+// A Slide is what the slider shows at one time.
 type Slide struct {
 	Label  string  `json:"label"`
 	Curves []Curve `json:"curves"`
@@ -95,14 +95,16 @@ func Densities(name, title string, times int, series ...Series) Figure {
 	}
 	if frames > times {
 		for _, k := range evenly(frames, mostSlides) {
-			f.Slides = append(f.Slides, Slide{TimeLabel(series[0].Frames[k].T), curves(k)})
+			f.Slides = append(f.Slides, Slide{formatTime(series[0].Frames[k].T), curves(k)})
 		}
 	}
 	return f
 }
 
 // TimeLabel is how figures name a time.
-func TimeLabel(t float64) string { return "t = " + strconv.FormatFloat(t, 'g', 4, 64) }
+func TimeLabel(t float64) string { return "t = " + formatTime(t) }
+
+func formatTime(t float64) string { return strconv.FormatFloat(t, 'g', 4, 64) }
 
 // evenly picks up to count of n places, with the last always among them.
 func evenly(n, count int) (places []int) {

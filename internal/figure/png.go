@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image/color"
 	"math"
+	"strconv"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/plot"
@@ -26,7 +27,8 @@ func (f Figure) PNG() ([]byte, error) {
 	for _, style := range []*text.Style{&p.Title.TextStyle, &p.X.Label.TextStyle, &p.Y.Label.TextStyle, &p.X.Tick.Label, &p.Y.Tick.Label, &p.Legend.TextStyle} {
 		style.Font.Variant = "Sans"
 	}
-	p.Legend.TextStyle.Font.Size = 10
+	p.Legend.TextStyle.Font.Size, p.Legend.Padding = 10, 2
+	p.X.Tick.Marker, p.Y.Tick.Marker = plot.TickerFunc(roundTicks), plot.TickerFunc(roundTicks)
 	grid := plotter.NewGrid()
 	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{Y: 232}, color.Gray{Y: 232}
 	p.Add(grid)
@@ -43,8 +45,8 @@ func (f Figure) PNG() ([]byte, error) {
 		}
 	}
 	// Leave the legend room above the curves.
-	if headroom := 0.05 + 0.055*float64(len(named)); f.LogY {
-		p.Y.Scale, p.Y.Tick.Marker = plot.LogScale{}, plot.LogTicks{Prec: -1}
+	if headroom := 0.05 + 0.06*float64(len(named)); f.LogY {
+		p.Y.Scale, p.Y.Tick.Marker = plot.LogScale{}, plot.LogTicks{Prec: 3}
 		p.Y.Min = math.Pow(10, math.Floor(math.Log10(p.Y.Min)))
 		p.Y.Max *= math.Pow(max(p.Y.Max/p.Y.Min, 10), headroom)
 	} else {
@@ -96,4 +98,24 @@ func (f Figure) add(p *plot.Plot, c Curve) (plot.Thumbnailer, error) {
 	}
 	p.Add(line)
 	return line, nil
+}
+
+// roundTicks marks about seven multiples of 1, 2 or 5 times a power of ten. The default gives three, at numbers such as -12.5.
+func roundTicks(low, high float64) (ticks []plot.Tick) {
+	rough := (high - low) / 9
+	exponent := math.Floor(math.Log10(rough))
+	step := math.Pow(10, exponent)
+	for _, factor := range []float64{1, 2, 5, 10} {
+		if factor*step >= rough {
+			step *= factor
+			break
+		}
+	}
+	digits := max(int(math.Log10(max(-low, high))-exponent)+2, 6)
+	for k := range 11 {
+		if value := (math.Ceil(low/step) + float64(k)) * step; value <= high {
+			ticks = append(ticks, plot.Tick{Value: value, Label: strconv.FormatFloat(value, 'g', digits, 64)})
+		}
+	}
+	return ticks
 }

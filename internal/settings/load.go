@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
@@ -81,6 +80,9 @@ func (s *Settings) apply(text string, place func(line int) string) error {
 	if err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(&given); err != nil {
 		return explain(err, strings.Split(text, "\n"), place)
 	}
+	if err := given.checkNumbers(); err != nil {
+		return fmt.Errorf("%s: %w", place(0), err)
+	}
 	// Keys match in any case, and dt would silently set the diffusion where most people mean the time step.
 	var ambiguous struct {
 		Physics struct {
@@ -121,20 +123,6 @@ func explain(err error, lines []string, place func(line int) string) error {
 		return fmt.Errorf("%s: %s: %s", place(line), strings.Join(key, "."), cause)
 	}
 	return fmt.Errorf("%s: %.80s: %s", place(line), strings.TrimSpace(lines[min(line, len(lines))-1]), cause)
-}
-
-// Keys lists the sections and keys, as "physics" and "physics.delta".
-func Keys() (keys []string) {
-	name := func(f reflect.StructField) string { return strings.Split(f.Tag.Get("toml"), ",")[0] }
-	for section := range reflect.TypeFor[Settings]().Fields() {
-		keys = append(keys, name(section))
-		if section.Type.Kind() == reflect.Struct {
-			for field := range section.Type.Fields() {
-				keys = append(keys, name(section)+"."+name(field))
-			}
-		}
-	}
-	return keys
 }
 
 // nearest compares last parts first, so that it also finds a key that is in the wrong section.

@@ -1,0 +1,55 @@
+package main
+
+import (
+	"maps"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/driftwell-sci/driftwell/internal/clitest"
+)
+
+func small(more ...string) []string {
+	return clitest.Set(append([]string{"physics.particles=2000", "physics.total_time=505", "network.n_bins=150"}, more...)...)
+}
+
+func TestFilesOfEachKindOfRun(t *testing.T) {
+	always := []string{"settings.toml", "metrics.json", "densities.parquet"}
+	for setting, want := range map[string][]string{
+		"seed=2":                  {"simulation.bin", "simulation.json", "parameter.txt"},
+		"data.use_binary=false":   {"simulation.csv", "simulation.json", "parameter.txt"},
+		"data.trajectories=false": {"parameter.txt"},
+		"physics.drift=x-x^3":     {"simulation.bin", "simulation.json"},
+	} {
+		files := clitest.Run(t, command, small(setting)...).Files(t)
+		assert.ElementsMatch(t, append(want, always...), slices.Collect(maps.Keys(files)), setting)
+	}
+}
+
+func TestARunRepeats(t *testing.T) {
+	first := clitest.Run(t, command, small("physics.vs=-2", "physics.Dt=0.3")...)
+	want := first.Files(t)
+	assert.Len(t, want["simulation.bin"], 52*4*2001)
+	assert.InDelta(t, -2*0.505, first.Metrics(t)["mean"], 4*0.55/44.7) // σ/√N
+
+	for name, args := range map[string][]string{
+		"from its settings, on other workers": {"-config", first.Path("settings.toml"), "-workers", "7"},
+		"from its parameter.txt":              {"-config", first.Path("parameter.txt"), "-set", "network.n_bins=150"},
+	} {
+		got := clitest.Run(t, command, args...).Files(t)
+		assert.True(t, want["simulation.bin"] == got["simulation.bin"] && want["densities.parquet"] == got["densities.parquet"], name)
+	}
+	binned := clitest.Run(t, command, "-config", first.Path("settings.toml"), "-set", "data.trajectories=false")
+	assert.True(t, want["densities.parquet"] == binned.Files(t)["densities.parquet"])
+}
+
+func TestFailuresNameTheCause(t *testing.T) {
+	for want, settings := range map[string][]string{
+		"blew up":                     {"physics.drift=x^3", "physics.x0=10"},
+		"set data.use_binary = false": {"physics.x0=1e8"},
+	} {
+		_, err := clitest.Try(t, command, small(settings...)...)
+		assert.ErrorContains(t, err, want)
+	}
+}
