@@ -51,7 +51,7 @@ func Import(ctx context.Context, job *cli.Job, observe Observer) error {
 		}
 	}
 	err = job.Stage("reading trajectories", func(progress func(float64)) error {
-		write := trackio.WriteOptions{Float64: file.Format != trackio.Binary}
+		write := trackio.WriteOptions{Float64: !file.Float32}
 		return consume(ctx, job, frames, files, write, func(step int, d histogram.Density) error {
 			progress(float64(step) / float64(s.Physics.TotalTime))
 			return observe(step, d)

@@ -5,6 +5,7 @@ import (
 	"io"
 	"math"
 
+	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
 )
 
@@ -44,6 +45,16 @@ func (r *Reader) Metadata(key string) string {
 		return *value
 	}
 	return ""
+}
+
+// HasFloat64 reports whether any column whose name matches is of float64.
+func (r *Reader) HasFloat64(matches func(name string) bool) bool {
+	for i, name := range r.Names {
+		if matches(name) && r.file.MetaData().Schema.Column(i).PhysicalType() == parquet.Types.Double {
+			return true
+		}
+	}
+	return false
 }
 
 // Groups is the number of row groups.

@@ -29,6 +29,8 @@ type File struct {
 	Format Format
 	// Manifest is nil if the file has none, as the original pipeline's do not.
 	Manifest *Manifest
+	// Float32 reports whether the positions are stored as float32.
+	Float32 bool
 
 	file  *os.File
 	size  int64
@@ -61,7 +63,7 @@ func (f *File) identify(path string) error {
 	f.size = info.Size()
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".bin":
-		f.Format = Binary
+		f.Format, f.Float32 = Binary, true
 	case ".csv", ".tsv", ".txt":
 		f.Format = CSV
 	case ".parquet":
@@ -80,6 +82,7 @@ func (f *File) identifyParquet() (err error) {
 	if f.Format = WideParquet; longColumns(f.table.Names) != nil {
 		f.Format = LongParquet
 	}
+	f.Float32 = !f.table.HasFloat64(func(name string) bool { return strings.EqualFold(name, "x") || particleColumn.MatchString(name) })
 	if text := f.table.Metadata(manifestKey); text != "" {
 		f.Manifest, err = parseManifest([]byte(text))
 	}
@@ -158,17 +161,17 @@ func (f *File) decode(options ReadOptions, emit emitter) error {
 
 var particleColumn = regexp.MustCompile(`(?i)^particles?[ _]?\d+$`)
 
-// wideColumns finds the step number and the particles among the columns of a CSV or wide Parquet table.
+// wideColumns finds the step number and the particles among the columns of a CSV or wide Parquet table. Others are passed over.
 func wideColumns(names []string) (step int, particles []int, err error) {
 	step = -1
 	for i, name := range names {
 		switch {
-		case strings.EqualFold(name, "time") && step < 0:
+		case strings.EqualFold(name, "time") && step >= 0:
+			return 0, nil, errors.New(`two columns are named "time"`)
+		case strings.EqualFold(name, "time"):
 			step = i
 		case particleColumn.MatchString(name):
 			particles = append(particles, i)
-		case name != "" && name != "__index_level_0__" && !strings.HasPrefix(strings.ToLower(name), "unnamed"): // pandas adds these
-			return 0, nil, fmt.Errorf("column %.40q is neither the one \"time\" nor a particle such as \"Particle0\"", name)
 		}
 	}
 	if step < 0 || len(particles) == 0 {

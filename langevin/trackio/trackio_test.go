@@ -150,8 +150,8 @@ func TestFilesWithoutAManifest(t *testing.T) {
 	}
 	for contents, name := range map[string]string{
 		string(binary): "a.BIN",
-		"time,Particles000000,Particles000001,\n0,0.000,0.000,\n10,0.500,-1.250,\n13,2.000,3.000,\n": "a.csv",
-		"\ufeffRun 7\r\n\r\nTIME;Particle0;Particle1\r\n0;0;0\r\n;;\r\n10;0,5;-1,25\r\n13;2;3":       "a.csv",
+		"time,Particles000000,Particles000001,\n0,0.000,0.000,\n10,0.500,-1.250,\n13,2.000,3.000,\n":    "a.csv",
+		"\ufeffRun 7\r\n\r\nTIME;Particle0;Particle1;note\r\n0;0;0;a\r\n;;\r\n10;0,5;-1,25;\r\n13;2;3;": "a.csv",
 	} {
 		got, err := try(name, contents, 2)
 		require.NoError(t, err)
@@ -170,7 +170,7 @@ func TestFilesWithoutAManifest(t *testing.T) {
 		{"a.csv", header + "5,1,2,\n5,1,2,\n", 0, "5 follows 5"},
 		{"a.csv", header + "0.5,1,2,\n", 0, "must be whole"},
 		{"a.csv", header, 0, "no frames"},
-		{"a.csv", "time,particle,x\n0,0,1\n", 0, `column "particle" is neither`},
+		{"a.csv", "time,particle,x\n0,0,1\n", 0, "one for each particle"},
 		{"a.csv", "", 0, "no header"},
 		{"a.parquet", header, 0, "truncated or damaged"},
 		{"a.h5", "", 0, "ends in .bin"},
