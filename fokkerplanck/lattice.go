@@ -13,7 +13,7 @@ const (
 	// leastBoxCells keeps a lattice between two walls from coarsening away when the density is flat.
 	leastBoxCells = 64
 	// negligible is the share of the mass below which a cell counts as empty.
-	negligible = 1e-17
+	negligible = 1e-13
 	// slack is the share of a cell that is put down to rounding.
 	slack = 1e-6
 )
@@ -58,6 +58,9 @@ type lattice struct {
 	operator *Operator
 	// For the estimate of the error: each cell's Péclet number |v|h/D, and how much the fields change across it.
 	peclet, roughness []float64
+	// undefined lists the cells where a field has no valid value. The lattice reaches beyond
+	// the density, as past the zero of a diffusion, so that is an error only if mass gets there.
+	undefined []int
 }
 
 func (s *Solver) newLattice(grid histogram.Grid, t float64) (*lattice, error) {
@@ -67,9 +70,12 @@ func (s *Solver) newLattice(grid histogram.Grid, t float64) (*lattice, error) {
 	for i := range x {
 		x[i] = s.grid.Min + grid.Centre(i)
 	}
-	err := s.system.Eval(drift, diffusion, x, t)
-	if err != nil {
-		return nil, err
+	if s.system.Eval(drift, diffusion, x, t) != nil {
+		for i := range x {
+			if s.system.Eval(drift[i:i+1], diffusion[i:i+1], x[i:i+1], t) != nil {
+				l.undefined, drift[i], diffusion[i] = append(l.undefined, i), 0, 0
+			}
+		}
 	}
 	const most = 1e6 // stands for the infinity of a vanishing D
 	var previous float64
@@ -84,6 +90,7 @@ func (s *Solver) newLattice(grid histogram.Grid, t float64) (*lattice, error) {
 		}
 		l.peclet[i], previous = math.Abs(signed), signed
 	}
+	var err error
 	l.operator, err = newOperator(h, drift, diffusion)
 	return l, err
 }

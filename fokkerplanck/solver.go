@@ -32,6 +32,8 @@ type Settings struct {
 	// MaxWork is the most cell updates that one advance may take before it gives
 	// up with an error. The default, 10¹³, takes about an hour.
 	MaxWork float64
+	// Progress, if not nil, is told the fraction of the times that [Solver.Solve] has reached.
+	Progress func(fraction float64)
 }
 
 // A Solver evolves densities under one system, and reports them on one grid.
@@ -41,6 +43,7 @@ type Solver struct {
 	grid      histogram.Grid
 	tolerance float64
 	maxWork   float64
+	progress  func(float64)
 
 	// Inside, positions count from the grid's lower edge, so that a distant origin costs no digits.
 	window    histogram.Grid
@@ -61,7 +64,7 @@ func NewSolver(system langevin.System, grid histogram.Grid, settings Settings) (
 	}
 	low, high := system.Walls.Bounds()
 	return &Solver{
-		system: system, grid: grid, tolerance: tolerance, maxWork: cmp.Or(settings.MaxWork, 1e13),
+		system: system, grid: grid, tolerance: tolerance, progress: settings.Progress, maxWork: cmp.Or(settings.MaxWork, 1e13),
 		window: histogram.Grid{Max: grid.Max - grid.Min, Cells: grid.Cells}, low: low - grid.Min, high: high - grid.Min,
 	}, nil
 }
@@ -138,6 +141,9 @@ func (s *Solver) Solve(ctx context.Context, times []float64) iter.Seq2[histogram
 			d := state.Density()
 			if now, d.T = times[i], times[i]; now == start.T && start.Std == 0 {
 				d = Gaussian{T: now, Mean: start.X}.Density(s.grid)
+			}
+			if s.progress != nil {
+				s.progress(float64(i+1) / float64(len(times)))
 			}
 			if !yield(d, nil) {
 				return

@@ -94,6 +94,15 @@ func TestSolveMatchesSedimentationOntoAWall(t *testing.T) {
 	}
 }
 
+// The values are those of the noncentral χ² density of the Cox-Ingersoll-Ross process.
+func TestSolveWhereTheDiffusionVanishesNearby(t *testing.T) {
+	system := langevin.System{Drift: langevin.Polynomial{0.9, -3}, Diffusion: langevin.Polynomial{0, 0.02}, Start: langevin.Start{X: 0.4}}
+	frames := solve(t, system, histogram.Grid{Min: -0.0005, Max: 0.9995, Cells: 1000}, 0.25, 5)
+	d := frames[0].Values
+	assert.InEpsilonSlice(t, []float64{5.4798647804, 9.0895787127, 4.1119784948}, []float64{d[300], d[350], d[400]}, allowed)
+	assert.InDelta(t, 0.3, frames[1].Mean(), 1e-6)
+}
+
 func TestSteadyStates(t *testing.T) {
 	box := func(system langevin.System, std float64) langevin.System {
 		system.Walls, system.Start.Std = langevin.Box(0, 1), std
@@ -205,7 +214,7 @@ func TestSolverErrors(t *testing.T) {
 		"depend on time":     reference(t.Context(), langevin.System{Drift: clock{}, Diffusion: langevin.Constant(1)}, 0, 1),
 		"at least 0":         reference(t.Context(), varying, 0, 2, 1),
 		"canceled":           reference(cancelled, varying, 0, 1),
-		"the diffusion is -": reference(t.Context(), langevin.System{Drift: langevin.Constant(1), Diffusion: langevin.Polynomial{1, -1}}, 0, 5),
+		"the diffusion is -": reference(t.Context(), langevin.System{Drift: langevin.Constant(1), Diffusion: langevin.Polynomial{1, -0.1, -1}, Start: langevin.Start{X: 2}}, 0, 5),
 		"over the limit":     reference(t.Context(), langevin.System{Drift: langevin.Polynomial{1, 1}, Diffusion: langevin.Constant(1e-20)}, 0, 1),
 		"no mass":            start(histogram.NewDensity(standard, 0)),
 		"beyond the walls":   start(fokkerplanck.Gaussian{Std: 1}.Density(standard)),

@@ -85,6 +85,7 @@ func (s *state) move(low, high float64) error {
 		return err
 	}
 	s.edges, s.masses, s.lattice = grid.Edges(), histogram.Rebin(grid, s.t, s.edges, s.masses).Masses(), next
+	floats.Scale(s.total/floats.Sum(s.masses), s.masses) // takes back what the empty cells held
 	return nil
 }
 
@@ -141,10 +142,10 @@ func (s *state) step(ctx context.Context, most float64) (float64, error) {
 		if err != nil {
 			return 0, err
 		}
-		left, right := s.touches(next, 1e4*negligible)
+		left, right := s.touches(next, 1e3*negligible)
 		if !left && !right {
 			copy(s.masses, next)
-			return step, nil
+			return step, s.checkDefined()
 		}
 		low, high := s.lattice.grid.Min, s.lattice.grid.Max
 		more := (high - low) / 4
@@ -158,6 +159,16 @@ func (s *state) step(ctx context.Context, most float64) (float64, error) {
 			return 0, err
 		}
 	}
+}
+
+func (s *state) checkDefined() error {
+	var stranded float64
+	for _, i := range s.lattice.undefined {
+		if stranded += s.masses[i]; stranded > 1e-3*s.solver.tolerance*s.total {
+			return s.solver.system.Eval([]float64{0}, []float64{0}, []float64{s.solver.grid.Min + s.lattice.grid.Centre(i)}, s.t)
+		}
+	}
+	return nil
 }
 
 // Density implements [State].

@@ -2,6 +2,7 @@ package histogram_test
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -76,6 +77,16 @@ func TestRebinKeepsMassAndSign(t *testing.T) {
 		require.NoError(t, d.Validate())
 		require.InDelta(t, floats.Sum(masses), d.Mass(), 1e-12)
 	})
+}
+
+func TestRebinDoesNotRingAtAJump(t *testing.T) {
+	grid := histogram.Grid{Min: -10, Max: 20, Cells: 300}
+	want := histogram.NewDensity(grid, 0)
+	floats.AddConst(1, want.Values[100:200])
+	uneven := histogram.Rebin(grid, 0, []float64{-30, -10, 0, 5, 10, 10.5, 11.5}, []float64{0, 0, 5, 5, 0, 0})
+	assert.InDeltaSlice(t, want.Values, uneven.Values, 1e-12)
+	even := slices.Concat(make([]float64, 10), slices.Repeat([]float64{1}, 10), make([]float64, 10))
+	assert.InDeltaSlice(t, want.Values, histogram.Rebin(grid, 0, histogram.Grid{Min: -10, Max: 20, Cells: 30}.Edges(), even).Values, 0.002)
 }
 
 func TestRebinOnSharedEdgesIsExact(t *testing.T) {

@@ -2,6 +2,7 @@ package histogram
 
 import (
 	"math"
+	"slices"
 	"sort"
 
 	"gonum.org/v1/gonum/floats"
@@ -12,8 +13,8 @@ import (
 //
 // Where the grid cuts a source cell, the cell's mass is divided by
 // interpolating the cumulative mass of up to nine cells around it. The result
-// is of high order for a smooth density, keeps the mass of each source cell and
-// is never negative.
+// is of high order for a smooth density, does not ring at a jump, keeps the
+// mass of each source cell and is never negative.
 func Rebin(grid Grid, t float64, edges, masses []float64) Density {
 	if len(edges) != len(masses)+1 {
 		panic("histogram: Rebin needs one more edge than masses")
@@ -85,13 +86,37 @@ func interpolate(edges, masses []float64, cell int) (p newtonForm) {
 	for k := 1; k < p.terms; k++ {
 		p.differences[k] = masses[first+k-1] / (p.nodes[k] - p.nodes[k-1])
 	}
+	densities := p.differences
 	for order := 2; order < p.terms; order++ {
 		for k := p.terms - 1; k >= order; k-- {
 			p.differences[k] = (p.differences[k] - p.differences[k-1]) / (p.nodes[k] - p.nodes[k-order])
 		}
 	}
 	p.differences[0] = -floats.Sum(masses[first:cell])
+	if p.lastTerm() > 1e-3*slices.Max(densities[:]) {
+		return p.limited(cell-first+1, densities[:p.terms])
+	}
 	return p
+}
+
+// lastTerm is the size of the highest term in the middle of the cell, which is small where the density is smooth.
+func (p *newtonForm) lastTerm() float64 {
+	term := p.differences[p.terms-1]
+	for _, node := range p.nodes[:p.terms-1] {
+		term *= 0.5 - node
+	}
+	return math.Abs(term)
+}
+
+// limited is the fallback for cell k of the stencil, counted from 1: a density with the gentler of the
+// slopes to its neighbours, and flat at a peak or a plateau (the minmod limiter).
+func (p *newtonForm) limited(k int, densities []float64) newtonForm {
+	var half float64 // of the slope
+	if k > 1 && k+1 < len(densities) {
+		left, right := (densities[k]-densities[k-1])/(1-p.nodes[k-2]), (densities[k+1]-densities[k])/p.nodes[k+1]
+		half = max(min(left, right), 0) + min(max(left, right), 0)
+	}
+	return newtonForm{origin: p.origin, width: p.width, terms: 3, nodes: [2*reach + 2]float64{0, 1}, differences: [2*reach + 2]float64{0, densities[k], half}}
 }
 
 func (p *newtonForm) at(x float64) float64 {

@@ -20,20 +20,20 @@ type leastSquares struct {
 	model             func(weights []float64) (blockModel, error)
 	blocks, blockSize int
 	penalties         []float64
-	free              int
+	free, iterations  int
 	workers           *team.Team
 }
 
 // minimise takes Levenberg-Marquardt steps (Moré, Lecture Notes in Mathematics
 // 630, 105, 1978). It returns the best weights, and their loss without the penalty.
 func (p leastSquares) minimise(ctx context.Context, start []float64) (weights []float64, loss float64, err error) {
-	const iterations, enough = 40, 0.05
+	const enough = 0.05
 	at := point{weights: start}
 	if at.loss, err = p.loss(ctx, start); err != nil {
 		return nil, 0, err
 	}
 	damping := 0.0
-	for range iterations {
+	for range p.iterations {
 		curvature, slope, err := p.linearise(ctx, at.weights)
 		if err != nil {
 			return nil, 0, err

@@ -21,6 +21,7 @@ type markovHeader struct {
 	timing
 	Scales lawScales      `json:"scales"`
 	Walls  langevin.Walls `json:"walls"`
+	Miss   float64        `json:"miss"`
 }
 
 func newMarkov(header markovHeader, l law) (*Markov, error) {
@@ -48,6 +49,10 @@ func (m *Markov) Grid() histogram.Grid { return m.header.Grid }
 
 // Interval is the time between the training frames.
 func (m *Markov) Interval() float64 { return m.header.Interval }
+
+// TrainingError is the worst L1 error of a closed loop through the training
+// frames. No forecast can be expected to do better.
+func (m *Markov) TrainingError() float64 { return m.header.Miss }
 
 // Visited is the range that the training frames covered. Outside it the law is
 // the smoothest continuation, which no data supports.

@@ -22,8 +22,12 @@ func (f *lawFit) leastSquares(c candidate, gap int) leastSquares {
 	for i, from := range f.favourEarly(mostPairs) {
 		chosen = append(chosen, f.pair(from, max(gap/(1+i%2), 1)))
 	}
+	iterations := 5 // by then a costly fit is near its end, or not worth finishing
+	if gap == ratesOnly {
+		iterations = 40
+	}
 	return leastSquares{
-		workers: f.workers, penalties: lawPenalties(c.penalty), free: c.free, blocks: len(chosen), blockSize: 2 * (f.grid.Cells + 1),
+		iterations: iterations, workers: f.workers, penalties: lawPenalties(c.penalty), free: c.free, blocks: len(chosen), blockSize: 2 * (f.grid.Cells + 1),
 		model: func(weights []float64) (blockModel, error) {
 			m, err := f.newModel(weights)
 			return func(ctx context.Context, dst []float64, block int) error {

@@ -1,11 +1,13 @@
 package pinn
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"slices"
 
+	"github.com/driftwell-sci/driftwell/histogram"
 	"github.com/driftwell-sci/driftwell/internal/team"
 )
 
@@ -18,9 +20,6 @@ type MarkovSettings struct {
 	Progress func(fraction float64)
 }
 
-// reproduced is the L1 error at which a law cannot be told from the truth: about the solver's own.
-const reproduced = 1.5e-4
-
 // TrainMarkov learns a law from the frames by Levenberg-Marquardt steps,
 // starting from no drift and a diffusion of one cell in one frame.
 //
@@ -32,7 +31,11 @@ func TrainMarkov(ctx context.Context, problem PropagatorProblem, settings Markov
 	if err != nil {
 		return nil, err
 	}
-	f := &lawFit{pairs: p, scales: p.lawScales(), workers: team.New(settings.Workers)}
+	floor, err := p.prepareForLaw()
+	if err != nil {
+		return nil, err
+	}
+	f := &lawFit{pairs: p, reproduced: floor, scales: p.lawScales(), workers: team.New(settings.Workers)}
 	defer f.workers.Close()
 	best, err := f.search(ctx, stage(settings.Progress, 0, 1))
 	if err != nil {
@@ -43,7 +46,27 @@ func TrainMarkov(ctx context.Context, problem PropagatorProblem, settings Markov
 		return nil, err
 	}
 	stage(settings.Progress, 0, 1)(1)
-	return newMarkov(markovHeader{timing: p.timing(), Scales: f.scales, Walls: p.Walls}, l)
+	return newMarkov(markovHeader{timing: p.timing(), Scales: f.scales, Walls: p.Walls, Miss: best.miss}, l)
+}
+
+// prepareForLaw drops the starts that lie mostly off the grid, since what flows
+// in from there is a guess. It returns the closed-loop error that even the true
+// law would make: the solver's, and that of reading the first start off its cells.
+func (p *pairs) prepareForLaw() (floor float64, err error) {
+	outside := func(from int) float64 { return p.masses[from][p.grid.Cells] }
+	least := outside(slices.MinFunc(p.Starts, func(a, b int) int { return cmp.Compare(outside(a), outside(b)) }))
+	p.Starts = slices.DeleteFunc(p.Starts, func(from int) bool { return outside(from) > least+0.05 })
+
+	first := p.Starts[0]
+	floor = 1.5e-4 + 0.01*p.roughness[first]*p.roughness[first] + 0.01*outside(first)
+	var change float64
+	for _, frame := range p.Frames[first:] {
+		change = max(change, histogram.L1(frame, p.Frames[first]))
+	}
+	if change < 1e-3 {
+		return 0, fmt.Errorf("the frames change by only %.1e in L1: a steady density does not show how fast its particles move", change)
+	}
+	return floor, nil
 }
 
 func (p *pairs) lawScales() lawScales {
@@ -67,8 +90,9 @@ func (p *pairs) lawScales() lawScales {
 // A lawFit is the search for a law's output weights.
 type lawFit struct {
 	*pairs
-	scales  lawScales
-	workers *team.Team
+	scales     lawScales
+	reproduced float64 // the error at which a law cannot be told from the truth
+	workers    *team.Team
 }
 
 // A candidate is a fitted law.
@@ -101,27 +125,31 @@ func (f *lawFit) search(ctx context.Context, progress func(float64)) (candidate,
 	promising := max(0.01, 1.5*flexible.loss)
 
 	for _, free := range []int{constantWeights, lineWeights} {
-		if c := f.improve(ctx, unfitted(free, 0), ratesOnly); c.loss <= promising {
+		// A simple law is cheap to run even if it fits only roughly, unless its fit has driven D to nothing.
+		if c := f.improve(ctx, unfitted(free, 0), ratesOnly); c.loss <= promising || c.loss < 0.25 && c.weights[lawWeights-1] > -2 {
 			if c = f.curriculum(ctx, c); c.beats(best) {
 				best = c
 			}
 		}
-		if best.miss < reproduced {
+		if best.miss < f.reproduced {
 			return best, ctx.Err()
 		}
 	}
 	progress(0.2)
-	rough := relax(flexible, strongestPenalty, weakPenalty, func(c candidate) candidate {
+	rough := f.relax(flexible, strongestPenalty, weakPenalty, func(c candidate) candidate {
 		// A fit that was held too stiff can have driven D to nothing, so each starts afresh.
 		if c = f.improve(ctx, unfitted(lawWeights, c.penalty), ratesOnly); c.loss <= promising {
 			return f.score(ctx, c)
 		}
 		return c
 	})
+	if !math.IsInf(best.miss, 1) && !rough.beats(best) {
+		return best, ctx.Err() // what is left is not the law's fault
+	}
 	progress(0.4)
 	rough = f.curriculum(ctx, rough)
 	progress(0.7)
-	rough = relax(rough, rough.penalty/penaltyStep, weakestPenalty, func(c candidate) candidate { return f.score(ctx, f.improve(ctx, c, f.Gap)) })
+	rough = f.relax(rough, rough.penalty/penaltyStep, weakestPenalty, func(c candidate) candidate { return f.score(ctx, f.improve(ctx, c, f.Gap)) })
 	if rough.beats(best) {
 		best = rough
 	}
@@ -160,10 +188,10 @@ func (f *lawFit) curriculum(ctx context.Context, c candidate) candidate {
 }
 
 // relax tries ever weaker penalties, until the frames are reproduced or the error stops falling.
-func relax(best candidate, penalty, weakest float64, try func(candidate) candidate) candidate {
+func (f *lawFit) relax(best candidate, penalty, weakest float64, try func(candidate) candidate) candidate {
 	const patience = 2
 	c := best
-	for failures := 0; best.miss >= reproduced && failures < patience && penalty >= weakest; penalty /= penaltyStep {
+	for failures := 0; best.miss >= f.reproduced && failures < patience && penalty >= weakest; penalty /= penaltyStep {
 		c.penalty = penalty
 		if c = try(c); c.beats(best) {
 			best, failures = c, 0

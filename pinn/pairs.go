@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/driftwell-sci/driftwell/fokkerplanck"
 	"github.com/driftwell-sci/driftwell/histogram"
@@ -49,7 +50,8 @@ type pairs struct {
 
 	masses      [][]float64 // the classes of each frame
 	rootWeights [][]float64 // of the norm around each frame
-	typical     float64     // the median squared change in one frame
+	roughness   []float64   // of each start: the L1 norm of its fourth differences
+	typical     float64     // the usual squared change in one frame
 }
 
 func newPairs(problem PropagatorProblem) (*pairs, error) {
@@ -83,7 +85,8 @@ func newPairs(problem PropagatorProblem) (*pairs, error) {
 	for _, from := range p.Starts {
 		intervals, changes = append(intervals, p.dt(pair{from, 1})), append(changes, p.change(pair{from, 1}))
 	}
-	p.interval, p.typical = median(intervals), max(median(changes), 1e-6*slices.Max(changes), 1e-24)
+	// Where most frames are steady, the median is rounding, and a loss scaled by it would favour a law under which nothing moves.
+	p.interval, p.typical = median(intervals), max(median(changes), 0.2*stat.Mean(changes, nil), 1e-24)
 	p.Gap = min(p.Gap, len(p.Frames)-1-p.Starts[0])
 	return p, nil
 }
@@ -134,22 +137,20 @@ func (p *pairs) keepResolvedStarts() error {
 	if len(starts) == 0 {
 		return errors.New("a propagator needs a frame with mass on the grid, and a later one")
 	}
-	roughness := make([]float64, len(starts))
-	for k, from := range starts {
+	p.roughness = make([]float64, len(p.Frames))
+	var all []float64
+	for _, from := range starts {
 		m := p.masses[from][first:end]
+		var sum float64
 		for i := 4; i < len(m); i++ {
-			roughness[k] += math.Abs(m[i] - 4*m[i-1] + 6*m[i-2] - 4*m[i-3] + m[i-4])
+			sum += math.Abs(m[i] - 4*m[i-1] + 6*m[i-2] - 4*m[i-3] + m[i-4])
 		}
-		roughness[k] /= floats.Sum(m)
+		p.roughness[from] = sum / floats.Sum(m)
+		all = append(all, p.roughness[from])
 	}
 	const gaussianOfTwoCells = 0.15
-	limit := max(gaussianOfTwoCells, median(roughness)) // noisy frames are all rough: keep the better half
-	p.Starts = nil
-	for k, from := range starts {
-		if roughness[k] <= limit {
-			p.Starts = append(p.Starts, from)
-		}
-	}
+	limit := max(gaussianOfTwoCells, median(all)) // noisy frames are all rough: keep the better half
+	p.Starts = slices.DeleteFunc(starts, func(from int) bool { return p.roughness[from] > limit })
 	return nil
 }
 

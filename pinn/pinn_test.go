@@ -188,6 +188,8 @@ func TestMarkovLearnsADoubleWell(t *testing.T) {
 	markov := trainMarkov(t, pinn.PropagatorProblem{Frames: want[:100], Walls: system.Walls, Gap: 2})
 	assert.Less(t, score(t, rollout.ClosedLoop(t.Context(), markov, want[99], times[100:]), want).WorstL1(), 1e-3)
 
+	assert.InDelta(t, 5e-4, markov.TrainingError(), 4.99e-4)
+
 	x := []float64{-1, -0.5, 0, 0.5, 1}
 	fields := func(s langevin.System) []float64 {
 		values := make([]float64, 2*len(x))
@@ -195,6 +197,25 @@ func TestMarkovLearnsADoubleWell(t *testing.T) {
 		return values
 	}
 	assert.InDeltaSlice(t, fields(system), fields(markov.System()), 0.01)
+}
+
+func TestMarkovKeepsASimpleLawWhenTheGridIsAtFault(t *testing.T) {
+	entering := free(5, 1)
+	entering.Start.X = -30
+	for name, frames := range map[string][]histogram.Density{
+		"frames under a cell wide": reference(t, free(1, 1), histogram.Grid{Min: -25, Max: 50, Cells: 150}, run.Times(0)[:13]),
+		"a start off the grid":     reference(t, entering, histogram.Grid{Min: -25, Max: 50, Cells: 300}, run.Times(0)[:seedFrame]),
+	} {
+		_, constant := langevin.ConstantValue(trainMarkov(t, pinn.PropagatorProblem{Frames: frames}).System().Drift)
+		assert.True(t, constant, name)
+	}
+}
+
+func TestASteadyDensityIsRefused(t *testing.T) {
+	trap := langevin.System{Drift: langevin.Polynomial{0, -1}, Diffusion: langevin.Constant(1), Start: langevin.Start{Std: 1}}
+	frames := reference(t, trap, histogram.Grid{Min: -6, Max: 6, Cells: 60}, run.Times(0)[:20])
+	_, err := pinn.TrainMarkov(t.Context(), pinn.PropagatorProblem{Frames: frames}, pinn.MarkovSettings{})
+	assert.ErrorContains(t, err, "a steady density")
 }
 
 func TestTheResidualPullsTheLawItsWay(t *testing.T) {

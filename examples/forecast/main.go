@@ -29,6 +29,7 @@ import (
 
 var command = cli.Command{
 	Name: "forecast", Summary: "rolls a density forward with a trained Markov propagator.", Run: run,
+	Only: []string{"forecast.model", "forecast.start", "forecast.until", "forecast.every", "training.comparison_n_steps"},
 	Flags: []cli.Flag{
 		{Name: "model", Key: "forecast.model", Path: true, Usage: "the `file` markov.model (default: the one in out/pipeline)"},
 		{Name: "start", Key: "forecast.start", Path: true, Usage: "a CSV `file` with the columns x and density"},
@@ -79,6 +80,9 @@ func run(ctx context.Context, job *cli.Job) error {
 	})
 	if err != nil {
 		return err
+	}
+	if miss := markov.TrainingError(); miss > 0.005 {
+		job.Warn(fmt.Sprintf("the model missed its own training frames by L1 = %.2g", miss))
 	}
 	warnOfUnvisitedGround(job, markov, frames)
 

@@ -91,8 +91,8 @@ func (s *study) gather(ctx context.Context) (err error) {
 }
 
 // solve computes the exact densities, and decides which frames are for what.
-func (s *study) solve(ctx context.Context, _ func(float64)) error {
-	solver, err := fokkerplanck.NewSolver(s.system, s.Settings.Grid(), fokkerplanck.Settings{})
+func (s *study) solve(ctx context.Context, progress func(float64)) error {
+	solver, err := fokkerplanck.NewSolver(s.system, s.Settings.Grid(), fokkerplanck.Settings{Progress: progress})
 	if err != nil {
 		return err
 	}

@@ -38,6 +38,10 @@ func ReadDensity(r io.Reader, grid histogram.Grid) (histogram.Density, error) {
 	if err != nil {
 		return histogram.Density{}, err
 	}
+	// A table that runs from one end of the grid to the other has nothing beyond them.
+	if samples[0].x >= grid.Min && samples[len(samples)-1].x <= grid.Max {
+		edges[0], edges[len(samples)] = max(edges[0], grid.Min), min(edges[len(samples)], grid.Max)
+	}
 	masses := make([]float64, len(samples))
 	for i, s := range samples {
 		masses[i] = s.density * (edges[i+1] - edges[i])

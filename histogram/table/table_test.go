@@ -95,6 +95,12 @@ func TestReadDensityOnAnotherGrid(t *testing.T) {
 	assert.Less(t, histogram.L1(g.Density(fine), got), 1e-6)
 }
 
+func TestReadDensityFromEndToEnd(t *testing.T) {
+	got, err := table.ReadDensity(strings.NewReader("x,density\n-0.15,2\n0.15,2\n"), grid)
+	require.NoError(t, err)
+	assert.InDeltaSlice(t, []float64{2, 2, 2}, got.Values, 1e-14)
+}
+
 func TestReadDensityNamesTheCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"0,1\n0.1,1\n":                   "no header",

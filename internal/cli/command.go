@@ -24,6 +24,8 @@ type Command struct {
 	Name, Summary string
 	// Flags are the command's own. Each sets a key of the settings.
 	Flags []Flag
+	// Only, if not empty, lists the keys that the command uses. It refuses others, and records only these.
+	Only []string
 	// Run does the work, and writes its files through the job.
 	Run func(ctx context.Context, job *Job) error
 }
@@ -41,6 +43,7 @@ type Job struct {
 	Folder   *Folder
 	Results  Results
 
+	only        []string
 	config      string
 	assignments []string
 	quiet       bool
@@ -49,7 +52,11 @@ type Job struct {
 
 // Main runs the command as a program, and exits.
 func (c Command) Main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	err := c.Execute(ctx, os.Args[1:], os.Stdout, os.Stderr)
 	stop()
 	if err == nil || errors.Is(err, flag.ErrHelp) {
@@ -93,11 +100,14 @@ func (c Command) Execute(ctx context.Context, args []string, stdout, stderr io.W
 		return err
 	}
 	job.Note("wrote " + job.Folder.path)
+	if others := job.Folder.others(); len(others) > 0 {
+		job.Note("not from this run, and left as they were: " + strings.Join(others, ", "))
+	}
 	return job.Results.print(stdout)
 }
 
 func (c Command) parse(args []string, stderr io.Writer) (*Job, error) {
-	job := &Job{Folder: new(Folder), stderr: stderr}
+	job := &Job{Folder: new(Folder), stderr: stderr, only: c.Only}
 	flags := flag.NewFlagSet(c.Name, flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	flags.StringVar(&job.Folder.path, "out", filepath.Join("out", c.Name), "write the files to this `folder`")
@@ -154,7 +164,7 @@ func (j *Job) LoadSettings(base func(*settings.Settings) error) error {
 	if err != nil {
 		return err
 	}
-	return j.Settings.Validate()
+	return cmp.Or(j.Settings.CheckOnly(j.only), j.Settings.Validate())
 }
 
 func (j *Job) run(ctx context.Context, work func(context.Context, *Job) error) error {
@@ -166,7 +176,7 @@ func (j *Job) run(ctx context.Context, work func(context.Context, *Job) error) e
 	if err := work(ctx, j); err != nil {
 		return err
 	}
-	text, err := j.Settings.TOML()
+	text, err := j.Settings.TOML(j.only...)
 	if err == nil {
 		_, err = io.WriteString(settingsFile, text)
 	}

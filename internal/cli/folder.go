@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 )
 
@@ -117,6 +118,26 @@ func (f *Folder) commit() error {
 	}
 	f.made = nil
 	return nil
+}
+
+// Holds reports whether the file at path is the one that a file of the given name would replace.
+func (f *Folder) Holds(name, path string) bool {
+	here, hereErr := os.Stat(filepath.Join(f.path, name))
+	there, thereErr := os.Stat(path)
+	return hereErr == nil && thereErr == nil && os.SameFile(here, there)
+}
+
+// others names the first few files in the folder that this run did not write.
+func (f *Folder) others() (names []string) {
+	const most = 8
+	entries, _ := os.ReadDir(f.path) // it is only for a remark
+	for _, entry := range entries {
+		ours := func(written *file) bool { return written.name == filepath.Join(f.path, entry.Name()) }
+		if !entry.IsDir() && !slices.ContainsFunc(f.files, ours) && len(names) < most {
+			names = append(names, entry.Name())
+		}
+	}
+	return names
 }
 
 // discard removes all that has not been committed. The run may still be writing.

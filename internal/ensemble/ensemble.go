@@ -52,10 +52,12 @@ func Simulate(ctx context.Context, job *cli.Job, system langevin.System, parquet
 	})
 }
 
+const parquetName = "prepdata_from_binary.parquet"
+
 func addParquet(job *cli.Job, files map[string]trackio.Format) {
-	files["prepdata_from_binary.parquet"] = trackio.LongParquet
+	files[parquetName] = trackio.LongParquet
 	if job.Settings.Wide() {
-		files["prepdata_from_binary.parquet"] = trackio.WideParquet
+		files[parquetName] = trackio.WideParquet
 	}
 }
 

@@ -31,7 +31,7 @@ func Import(ctx context.Context, job *cli.Job, observe Observer) error {
 	}
 
 	s, files := job.Settings, map[string]trackio.Format{}
-	if s.Data.Trajectories {
+	if s.Data.Trajectories && !job.Folder.Holds(parquetName, path) {
 		addParquet(job, files)
 	}
 	read := trackio.ReadOptions{Dt: float64(s.Physics.Delta), Particles: int(s.Physics.Particles)}

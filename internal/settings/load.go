@@ -134,12 +134,3 @@ func nearest(key string) string {
 	}
 	return slices.MinFunc(Keys(), func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })
 }
-
-// Header starts every settings file that a command writes.
-const Header = "# The settings in force. Pass this file to -config to repeat the run.\n"
-
-// TOML returns the settings as a file that loads to the same values.
-func (s *Settings) TOML() (string, error) {
-	text, err := toml.Marshal(s)
-	return Header + string(text), err
-}

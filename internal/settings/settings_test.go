@@ -78,7 +78,7 @@ func TestErrorsInFilesNameKeyAndLine(t *testing.T) {
 
 func TestBadValuesNameTheirKey(t *testing.T) {
 	for _, assignment := range []string{
-		"seed=-1", "physics.delta=0", "physics.delta=1e300", "physics.Dt=-1", "physics.Dt=NaN", "physics.vs=inf", "physics.diffusion=-2", "physics.drift=sin(x)",
+		"seed=-1", "physics.delta=0", "physics.delta=1e300", "physics.Dt=-1", "physics.Dt=NaN", "physics.vs=inf", "physics.vs=true", "physics.Dt=1e308", "physics.diffusion=-2", "physics.drift=sin(x)",
 		"physics.particles=0", "physics.particles=1e9", "physics.particles=1e15", "physics.total_time=1e9", "physics.total_time=1e12", "physics.timestep=0",
 		"physics.x0_std=-1", "physics.weight=-1", "physics.wall=0", "physics.scheme=milstein", "physics.convention=stratonovich",
 		"analytic.x_min=50", "analytic.x_max=-30", "analytic.x_step=0", "network.n_bins=0", "network.n_bins=1e9", "network.train_test_split=1",

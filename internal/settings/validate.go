@@ -140,6 +140,7 @@ func (s *Settings) validateSizes() error {
 	p, frames := s.Physics, float64(s.Simulation().Frames())
 	particles := float64(p.Particles)
 	err := cmp.Or(
+		atMost("physics.Dt", float64(*cmp.Or(p.Dt, new(Real))), 1e100),
 		atMost("physics.delta times physics.total_time", float64(p.Delta)*float64(p.TotalTime), 1e100),
 		atMost("physics.particles times physics.total_time", particles*float64(p.TotalTime), maxParticleSteps),
 		atMost("network.n_bins times "+framesKeys, float64(s.Network.Bins)*frames, maxHistogramCells))
