@@ -3,7 +3,6 @@ package langevin
 import (
 	"context"
 	"fmt"
-	"math"
 
 	"github.com/driftwell-sci/driftwell/internal/kernel"
 )
@@ -78,7 +77,7 @@ func (s *stepper) advance(ctx context.Context, b *block, frame int) error {
 		if err := s.takeSteps(b, steps); err != nil {
 			return err
 		}
-		if i := firstOutside(b.x, -math.MaxFloat64); i >= 0 {
+		if i := firstOutside(b.x, -s.largest, s.largest); i >= 0 {
 			return fmt.Errorf("particle %d blew up (x = %v) by t = %.6g: the drift is unstable, or too steep for the time step %v",
 				b.first+i, b.x[i], s.time(b.step), s.Dt)
 		}

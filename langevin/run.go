@@ -30,6 +30,7 @@ type run struct {
 	// amplitude·noise in one kernel. Otherwise shift is nil.
 	shift     []float64
 	amplitude float64
+	largest   float64 // a position beyond it has blown up
 
 	mutex sync.Mutex
 	done  float64 // particle-steps
@@ -42,7 +43,7 @@ func newRun(system System, settings Settings) (*run, error) {
 	if err := settings.Validate(); err != nil {
 		return nil, err
 	}
-	r := &run{System: system, Settings: settings, groups: ceilDiv(settings.Particles, kernel.Group)}
+	r := &run{System: system, Settings: settings, largest: math.MaxFloat64, groups: ceilDiv(settings.Particles, kernel.Group)}
 	r.workers = int(min(float64(min(team.Size(settings.Workers), r.groups)), 1+r.particleSteps()/workerSteps))
 	r.blocks = min(ceilDiv(r.groups, blockGroups*r.workers)*r.workers, r.groups)
 

@@ -83,7 +83,7 @@ func (r *run) stream(ctx context.Context, yield func(Frame) bool) error {
 }
 
 // blockByBlock runs each block to the end in turn, and shows it to observe at every frame.
-func (r *run) blockByBlock(ctx context.Context, observe func(worker, frame int, b *block) error) error {
+func (r *run) blockByBlock(ctx context.Context, observe func(worker, frame int, b *block)) error {
 	steppers := r.newSteppers()
 	return team.Try(ctx, r.workers, r.blocks, func(worker, index int) error {
 		s := &steppers[worker]
@@ -92,9 +92,7 @@ func (r *run) blockByBlock(ctx context.Context, observe func(worker, frame int, 
 			if err := s.advance(ctx, &s.own, frame); err != nil {
 				return err
 			}
-			if err := observe(worker, frame, &s.own); err != nil {
-				return err
-			}
+			observe(worker, frame, &s.own)
 		}
 		return nil
 	})
@@ -125,10 +123,7 @@ func Histograms(ctx context.Context, system System, settings Settings, grid hist
 			}
 		}
 	}
-	err = r.blockByBlock(ctx, func(worker, frame int, b *block) error {
-		counts[worker][frame].Add(b.x)
-		return nil
-	})
+	err = r.blockByBlock(ctx, func(worker, frame int, b *block) { counts[worker][frame].Add(b.x) })
 	if err != nil {
 		return nil, err
 	}
@@ -152,12 +147,13 @@ func Record[T float32 | float64](ctx context.Context, dst []T, system System, se
 	if len(dst)%r.Particles != 0 || len(dst)/r.Particles != r.Frames() {
 		panic(fmt.Sprintf("langevin: Record needs room for %d frames of %d particles, not %d numbers", r.Frames(), r.Particles, len(dst)))
 	}
-	ops, single := kernel.For[T](), kernel.Line[T]() == kernel.Line[float32]()
-	return r.blockByBlock(ctx, func(_, frame int, b *block) error {
-		if single && !kernel.Within(b.x, -math.MaxFloat32, math.MaxFloat32) {
-			return fmt.Errorf("positions at t = %.6g are too large for float32", r.time(b.step))
+	if kernel.Line[T]() == kernel.Line[float32]() {
+		if r.largest = math.MaxFloat32; math.Abs(system.Start.X)+7*system.Start.Std > r.largest {
+			return fmt.Errorf("the start %+v is too large for float32", system.Start)
 		}
+	}
+	ops := kernel.For[T]()
+	return r.blockByBlock(ctx, func(_, frame int, b *block) {
 		ops.Narrow(dst[frame*r.Particles+b.first:][:len(b.x)], b.x)
-		return nil
 	})
 }

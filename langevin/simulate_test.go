@@ -211,7 +211,7 @@ func TestFailuresNameTheirCause(t *testing.T) {
 	}
 
 	short := langevin.Settings{Particles: 1, Steps: 1, Dt: 1}
-	assert.ErrorContains(t, langevin.Record(t.Context(), make([]float32, 2), free(1e50, 0), short), "too large for float32")
+	assert.ErrorContains(t, langevin.Record(t.Context(), make([]float32, 2), free(1e50, 0), short), "blew up (x = 1e+50)")
 	assert.Panics(t, func() { _ = langevin.Record(t.Context(), make([]float32, 3), well, short) })
 	_, err := langevin.Histograms(t.Context(), well, langevin.Settings{Particles: 1, Steps: 1e9, Dt: 1}, histogram.Grid{Max: 1, Cells: 9})
 	assert.ErrorContains(t, err, "over the limit")

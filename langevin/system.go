@@ -54,19 +54,19 @@ func (s System) Validate() error {
 func (s System) Eval(drift, diffusion, x []float64, t float64) error {
 	s.Drift.Eval(drift, x, t)
 	s.Diffusion.Eval(diffusion, x, t)
-	if i := firstOutside(drift, -math.MaxFloat64); i >= 0 {
+	if i := firstOutside(drift, -math.MaxFloat64, math.MaxFloat64); i >= 0 {
 		return fmt.Errorf("the drift is %v at x = %.6g, t = %.6g", drift[i], x[i], t)
 	}
-	if i := firstOutside(diffusion, 0); i >= 0 {
+	if i := firstOutside(diffusion, 0, math.MaxFloat64); i >= 0 {
 		return fmt.Errorf("the diffusion is %.6g at x = %.6g, t = %.6g", diffusion[i], x[i], t)
 	}
 	return nil
 }
 
-// firstOutside is the index of the first value that is not finite and at least low, or -1.
-func firstOutside(values []float64, low float64) int {
-	if kernel.Within(values, low, math.MaxFloat64) {
+// firstOutside is the index of the first value that is not in [low, high], or -1.
+func firstOutside(values []float64, low, high float64) int {
+	if kernel.Within(values, low, high) {
 		return -1
 	}
-	return slices.IndexFunc(values, func(v float64) bool { return !(v >= low && v <= math.MaxFloat64) })
+	return slices.IndexFunc(values, func(v float64) bool { return !(v >= low && v <= high) })
 }

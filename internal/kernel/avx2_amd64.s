@@ -773,14 +773,280 @@ TEXT ·polynomialF64AVX2(SB), NOSPLIT, $0-72
 	MOVQ         x_base+24(FP), CX
 	MOVQ         coefficients_base+48(FP), DX
 	MOVQ         coefficients_len+56(FP), BX
+	CMPQ         BX, $0x01
+	JNE          otherDegree2
+	VBROADCASTSD (DX), Y0
+	MOVQ         dst_len+8(FP), DX
+	XORQ         BX, BX
+	CMPQ         DX, $0x10
+	JL           done4
+
+loop3:
+	VMOVUPS (CX)(BX*8), Y1
+	VMOVUPS 32(CX)(BX*8), Y1
+	VMOVUPS 64(CX)(BX*8), Y1
+	VMOVUPS 96(CX)(BX*8), Y1
+	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
+	VMOVAPS Y0, Y4
+	VMOVUPS Y1, (AX)(BX*8)
+	VMOVUPS Y2, 32(AX)(BX*8)
+	VMOVUPS Y3, 64(AX)(BX*8)
+	VMOVUPS Y4, 96(AX)(BX*8)
+	ADDQ    $0x10, BX
+	SUBQ    $0x10, DX
+	CMPQ    DX, $0x10
+	JGE     loop3
+
+done4:
+	CMPQ DX, $0x04
+	JL   done6
+
+loop5:
+	VMOVUPS (CX)(BX*8), Y1
+	VMOVAPS Y0, Y1
+	VMOVUPS Y1, (AX)(BX*8)
+	ADDQ    $0x04, BX
+	SUBQ    $0x04, DX
+	CMPQ    DX, $0x04
+	JGE     loop5
+
+done6:
+	CMPQ DX, $0x01
+	JL   done8
+
+loop7:
+	VBROADCASTSD (CX)(BX*8), Y1
+	VMOVAPS      Y0, Y1
+	VMOVSD       X1, (AX)(BX*8)
+	ADDQ         $0x01, BX
+	SUBQ         $0x01, DX
+	CMPQ         DX, $0x01
+	JGE          loop7
+
+done8:
+	JMP evaluated1
+
+otherDegree2:
+	CMPQ         BX, $0x02
+	JNE          otherDegree9
+	VBROADCASTSD (DX), Y0
+	VBROADCASTSD 8(DX), Y1
+	MOVQ         dst_len+8(FP), DX
+	XORQ         BX, BX
+	CMPQ         DX, $0x10
+	JL           done11
+
+loop10:
+	VMOVUPS     (CX)(BX*8), Y2
+	VMOVUPS     32(CX)(BX*8), Y3
+	VMOVUPS     64(CX)(BX*8), Y4
+	VMOVUPS     96(CX)(BX*8), Y5
+	VMOVAPS     Y1, Y6
+	VMOVAPS     Y1, Y7
+	VMOVAPS     Y1, Y8
+	VMOVAPS     Y1, Y9
+	VFMADD213PD Y0, Y2, Y6
+	VFMADD213PD Y0, Y3, Y7
+	VFMADD213PD Y0, Y4, Y8
+	VFMADD213PD Y0, Y5, Y9
+	VMOVUPS     Y6, (AX)(BX*8)
+	VMOVUPS     Y7, 32(AX)(BX*8)
+	VMOVUPS     Y8, 64(AX)(BX*8)
+	VMOVUPS     Y9, 96(AX)(BX*8)
+	ADDQ        $0x10, BX
+	SUBQ        $0x10, DX
+	CMPQ        DX, $0x10
+	JGE         loop10
+
+done11:
+	CMPQ DX, $0x04
+	JL   done13
+
+loop12:
+	VMOVUPS     (CX)(BX*8), Y2
+	VMOVAPS     Y1, Y3
+	VFMADD213PD Y0, Y2, Y3
+	VMOVUPS     Y3, (AX)(BX*8)
+	ADDQ        $0x04, BX
+	SUBQ        $0x04, DX
+	CMPQ        DX, $0x04
+	JGE         loop12
+
+done13:
+	CMPQ DX, $0x01
+	JL   done15
+
+loop14:
+	VBROADCASTSD (CX)(BX*8), Y2
+	VMOVAPS      Y1, Y3
+	VFMADD213PD  Y0, Y2, Y3
+	VMOVSD       X3, (AX)(BX*8)
+	ADDQ         $0x01, BX
+	SUBQ         $0x01, DX
+	CMPQ         DX, $0x01
+	JGE          loop14
+
+done15:
+	JMP evaluated1
+
+otherDegree9:
+	CMPQ         BX, $0x03
+	JNE          otherDegree16
+	VBROADCASTSD (DX), Y0
+	VBROADCASTSD 8(DX), Y1
+	VBROADCASTSD 16(DX), Y2
+	MOVQ         dst_len+8(FP), DX
+	XORQ         BX, BX
+	CMPQ         DX, $0x10
+	JL           done18
+
+loop17:
+	VMOVUPS     (CX)(BX*8), Y3
+	VMOVUPS     32(CX)(BX*8), Y4
+	VMOVUPS     64(CX)(BX*8), Y5
+	VMOVUPS     96(CX)(BX*8), Y6
+	VMOVAPS     Y2, Y7
+	VMOVAPS     Y2, Y8
+	VMOVAPS     Y2, Y9
+	VMOVAPS     Y2, Y10
+	VFMADD213PD Y1, Y3, Y7
+	VFMADD213PD Y1, Y4, Y8
+	VFMADD213PD Y1, Y5, Y9
+	VFMADD213PD Y1, Y6, Y10
+	VFMADD213PD Y0, Y3, Y7
+	VFMADD213PD Y0, Y4, Y8
+	VFMADD213PD Y0, Y5, Y9
+	VFMADD213PD Y0, Y6, Y10
+	VMOVUPS     Y7, (AX)(BX*8)
+	VMOVUPS     Y8, 32(AX)(BX*8)
+	VMOVUPS     Y9, 64(AX)(BX*8)
+	VMOVUPS     Y10, 96(AX)(BX*8)
+	ADDQ        $0x10, BX
+	SUBQ        $0x10, DX
+	CMPQ        DX, $0x10
+	JGE         loop17
+
+done18:
+	CMPQ DX, $0x04
+	JL   done20
+
+loop19:
+	VMOVUPS     (CX)(BX*8), Y3
+	VMOVAPS     Y2, Y4
+	VFMADD213PD Y1, Y3, Y4
+	VFMADD213PD Y0, Y3, Y4
+	VMOVUPS     Y4, (AX)(BX*8)
+	ADDQ        $0x04, BX
+	SUBQ        $0x04, DX
+	CMPQ        DX, $0x04
+	JGE         loop19
+
+done20:
+	CMPQ DX, $0x01
+	JL   done22
+
+loop21:
+	VBROADCASTSD (CX)(BX*8), Y3
+	VMOVAPS      Y2, Y4
+	VFMADD213PD  Y1, Y3, Y4
+	VFMADD213PD  Y0, Y3, Y4
+	VMOVSD       X4, (AX)(BX*8)
+	ADDQ         $0x01, BX
+	SUBQ         $0x01, DX
+	CMPQ         DX, $0x01
+	JGE          loop21
+
+done22:
+	JMP evaluated1
+
+otherDegree16:
+	CMPQ         BX, $0x04
+	JNE          otherDegree23
+	VBROADCASTSD (DX), Y0
+	VBROADCASTSD 8(DX), Y1
+	VBROADCASTSD 16(DX), Y2
+	VBROADCASTSD 24(DX), Y3
+	MOVQ         dst_len+8(FP), DX
+	XORQ         BX, BX
+	CMPQ         DX, $0x10
+	JL           done25
+
+loop24:
+	VMOVUPS     (CX)(BX*8), Y4
+	VMOVUPS     32(CX)(BX*8), Y5
+	VMOVUPS     64(CX)(BX*8), Y6
+	VMOVUPS     96(CX)(BX*8), Y7
+	VMOVAPS     Y3, Y8
+	VMOVAPS     Y3, Y9
+	VMOVAPS     Y3, Y10
+	VMOVAPS     Y3, Y11
+	VFMADD213PD Y2, Y4, Y8
+	VFMADD213PD Y2, Y5, Y9
+	VFMADD213PD Y2, Y6, Y10
+	VFMADD213PD Y2, Y7, Y11
+	VFMADD213PD Y1, Y4, Y8
+	VFMADD213PD Y1, Y5, Y9
+	VFMADD213PD Y1, Y6, Y10
+	VFMADD213PD Y1, Y7, Y11
+	VFMADD213PD Y0, Y4, Y8
+	VFMADD213PD Y0, Y5, Y9
+	VFMADD213PD Y0, Y6, Y10
+	VFMADD213PD Y0, Y7, Y11
+	VMOVUPS     Y8, (AX)(BX*8)
+	VMOVUPS     Y9, 32(AX)(BX*8)
+	VMOVUPS     Y10, 64(AX)(BX*8)
+	VMOVUPS     Y11, 96(AX)(BX*8)
+	ADDQ        $0x10, BX
+	SUBQ        $0x10, DX
+	CMPQ        DX, $0x10
+	JGE         loop24
+
+done25:
+	CMPQ DX, $0x04
+	JL   done27
+
+loop26:
+	VMOVUPS     (CX)(BX*8), Y4
+	VMOVAPS     Y3, Y5
+	VFMADD213PD Y2, Y4, Y5
+	VFMADD213PD Y1, Y4, Y5
+	VFMADD213PD Y0, Y4, Y5
+	VMOVUPS     Y5, (AX)(BX*8)
+	ADDQ        $0x04, BX
+	SUBQ        $0x04, DX
+	CMPQ        DX, $0x04
+	JGE         loop26
+
+done27:
+	CMPQ DX, $0x01
+	JL   done29
+
+loop28:
+	VBROADCASTSD (CX)(BX*8), Y4
+	VMOVAPS      Y3, Y5
+	VFMADD213PD  Y2, Y4, Y5
+	VFMADD213PD  Y1, Y4, Y5
+	VFMADD213PD  Y0, Y4, Y5
+	VMOVSD       X5, (AX)(BX*8)
+	ADDQ         $0x01, BX
+	SUBQ         $0x01, DX
+	CMPQ         DX, $0x01
+	JGE          loop28
+
+done29:
+	JMP evaluated1
+
+otherDegree23:
 	VBROADCASTSD -8(DX)(BX*8), Y0
 	DECQ         BX
 	MOVQ         dst_len+8(FP), SI
 	XORQ         DI, DI
 	CMPQ         SI, $0x10
-	JL           done2
+	JL           done31
 
-loop1:
+loop30:
 	VMOVUPS (CX)(DI*8), Y1
 	VMOVUPS 32(CX)(DI*8), Y2
 	VMOVUPS 64(CX)(DI*8), Y3
@@ -791,9 +1057,9 @@ loop1:
 	VMOVAPS Y0, Y8
 	MOVQ    BX, R8
 	CMPQ    R8, $0x01
-	JL      done4
+	JL      done33
 
-loop3:
+loop32:
 	VBROADCASTSD -8(DX)(R8*8), Y9
 	VFMADD213PD  Y9, Y1, Y5
 	VFMADD213PD  Y9, Y2, Y6
@@ -801,9 +1067,9 @@ loop3:
 	VFMADD213PD  Y9, Y4, Y8
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
-	JGE          loop3
+	JGE          loop32
 
-done4:
+done33:
 	VMOVUPS Y5, (AX)(DI*8)
 	VMOVUPS Y6, 32(AX)(DI*8)
 	VMOVUPS Y7, 64(AX)(DI*8)
@@ -811,59 +1077,60 @@ done4:
 	ADDQ    $0x10, DI
 	SUBQ    $0x10, SI
 	CMPQ    SI, $0x10
-	JGE     loop1
+	JGE     loop30
 
-done2:
+done31:
 	CMPQ SI, $0x04
-	JL   done6
+	JL   done35
 
-loop5:
+loop34:
 	VMOVUPS (CX)(DI*8), Y1
 	VMOVAPS Y0, Y2
 	MOVQ    BX, R8
 	CMPQ    R8, $0x01
-	JL      done8
+	JL      done37
 
-loop7:
+loop36:
 	VBROADCASTSD -8(DX)(R8*8), Y3
 	VFMADD213PD  Y3, Y1, Y2
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
-	JGE          loop7
+	JGE          loop36
 
-done8:
+done37:
 	VMOVUPS Y2, (AX)(DI*8)
 	ADDQ    $0x04, DI
 	SUBQ    $0x04, SI
 	CMPQ    SI, $0x04
-	JGE     loop5
+	JGE     loop34
 
-done6:
+done35:
 	CMPQ SI, $0x01
-	JL   done10
+	JL   done39
 
-loop9:
+loop38:
 	VBROADCASTSD (CX)(DI*8), Y1
 	VMOVAPS      Y0, Y2
 	MOVQ         BX, R8
 	CMPQ         R8, $0x01
-	JL           done12
+	JL           done41
 
-loop11:
+loop40:
 	VBROADCASTSD -8(DX)(R8*8), Y3
 	VFMADD213PD  Y3, Y1, Y2
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
-	JGE          loop11
+	JGE          loop40
 
-done12:
+done41:
 	VMOVSD X2, (AX)(DI*8)
 	ADDQ   $0x01, DI
 	SUBQ   $0x01, SI
 	CMPQ   SI, $0x01
-	JGE    loop9
+	JGE    loop38
 
-done10:
+done39:
+evaluated1:
 	VZEROUPPER
 	RET
 
@@ -872,30 +1139,372 @@ done10:
 TEXT ·eulerPolynomialF64AVX2(SB), NOSPLIT, $0-80
 	MOVQ         x_base+0(FP), AX
 	MOVQ         noise_base+24(FP), CX
+	VBROADCASTSD amplitude+72(FP), Y0
 	MOVQ         shift_base+48(FP), DX
 	MOVQ         shift_len+56(FP), BX
-	VBROADCASTSD -8(DX)(BX*8), Y0
+	CMPQ         BX, $0x01
+	JNE          otherDegree2
+	VBROADCASTSD (DX), Y1
+	MOVQ         x_len+8(FP), DX
+	XORQ         BX, BX
+	CMPQ         DX, $0x10
+	JL           done4
+
+loop3:
+	VMOVUPS     (AX)(BX*8), Y2
+	VMOVUPS     32(AX)(BX*8), Y3
+	VMOVUPS     64(AX)(BX*8), Y4
+	VMOVUPS     96(AX)(BX*8), Y5
+	VMOVAPS     Y1, Y6
+	VMOVAPS     Y1, Y7
+	VMOVAPS     Y1, Y8
+	VMOVAPS     Y1, Y9
+	VCVTPS2PD   (CX)(BX*4), Y10
+	VFMADD231PD Y0, Y10, Y6
+	VADDPD      Y6, Y2, Y2
+	VCVTPS2PD   16(CX)(BX*4), Y6
+	VFMADD231PD Y0, Y6, Y7
+	VADDPD      Y7, Y3, Y3
+	VCVTPS2PD   32(CX)(BX*4), Y6
+	VFMADD231PD Y0, Y6, Y8
+	VADDPD      Y8, Y4, Y4
+	VCVTPS2PD   48(CX)(BX*4), Y6
+	VFMADD231PD Y0, Y6, Y9
+	VADDPD      Y9, Y5, Y5
+	VMOVUPS     Y2, (AX)(BX*8)
+	VMOVUPS     Y3, 32(AX)(BX*8)
+	VMOVUPS     Y4, 64(AX)(BX*8)
+	VMOVUPS     Y5, 96(AX)(BX*8)
+	ADDQ        $0x10, BX
+	SUBQ        $0x10, DX
+	CMPQ        DX, $0x10
+	JGE         loop3
+
+done4:
+	CMPQ DX, $0x04
+	JL   done6
+
+loop5:
+	VMOVUPS     (AX)(BX*8), Y2
+	VMOVAPS     Y1, Y3
+	VCVTPS2PD   (CX)(BX*4), Y4
+	VFMADD231PD Y0, Y4, Y3
+	VADDPD      Y3, Y2, Y2
+	VMOVUPS     Y2, (AX)(BX*8)
+	ADDQ        $0x04, BX
+	SUBQ        $0x04, DX
+	CMPQ        DX, $0x04
+	JGE         loop5
+
+done6:
+	CMPQ DX, $0x01
+	JL   done8
+
+loop7:
+	VBROADCASTSD (AX)(BX*8), Y2
+	VMOVAPS      Y1, Y3
+	VBROADCASTSS (CX)(BX*4), X4
+	VCVTPS2PD    X4, Y4
+	VFMADD231PD  Y0, Y4, Y3
+	VADDPD       Y3, Y2, Y2
+	VMOVSD       X2, (AX)(BX*8)
+	ADDQ         $0x01, BX
+	SUBQ         $0x01, DX
+	CMPQ         DX, $0x01
+	JGE          loop7
+
+done8:
+	JMP evaluated1
+
+otherDegree2:
+	CMPQ         BX, $0x02
+	JNE          otherDegree9
+	VBROADCASTSD (DX), Y1
+	VBROADCASTSD 8(DX), Y2
+	MOVQ         x_len+8(FP), DX
+	XORQ         BX, BX
+	CMPQ         DX, $0x10
+	JL           done11
+
+loop10:
+	VMOVUPS     (AX)(BX*8), Y3
+	VMOVUPS     32(AX)(BX*8), Y4
+	VMOVUPS     64(AX)(BX*8), Y5
+	VMOVUPS     96(AX)(BX*8), Y6
+	VMOVAPS     Y2, Y7
+	VMOVAPS     Y2, Y8
+	VMOVAPS     Y2, Y9
+	VMOVAPS     Y2, Y10
+	VFMADD213PD Y1, Y3, Y7
+	VFMADD213PD Y1, Y4, Y8
+	VFMADD213PD Y1, Y5, Y9
+	VFMADD213PD Y1, Y6, Y10
+	VCVTPS2PD   (CX)(BX*4), Y11
+	VFMADD231PD Y0, Y11, Y7
+	VADDPD      Y7, Y3, Y3
+	VCVTPS2PD   16(CX)(BX*4), Y7
+	VFMADD231PD Y0, Y7, Y8
+	VADDPD      Y8, Y4, Y4
+	VCVTPS2PD   32(CX)(BX*4), Y7
+	VFMADD231PD Y0, Y7, Y9
+	VADDPD      Y9, Y5, Y5
+	VCVTPS2PD   48(CX)(BX*4), Y7
+	VFMADD231PD Y0, Y7, Y10
+	VADDPD      Y10, Y6, Y6
+	VMOVUPS     Y3, (AX)(BX*8)
+	VMOVUPS     Y4, 32(AX)(BX*8)
+	VMOVUPS     Y5, 64(AX)(BX*8)
+	VMOVUPS     Y6, 96(AX)(BX*8)
+	ADDQ        $0x10, BX
+	SUBQ        $0x10, DX
+	CMPQ        DX, $0x10
+	JGE         loop10
+
+done11:
+	CMPQ DX, $0x04
+	JL   done13
+
+loop12:
+	VMOVUPS     (AX)(BX*8), Y3
+	VMOVAPS     Y2, Y4
+	VFMADD213PD Y1, Y3, Y4
+	VCVTPS2PD   (CX)(BX*4), Y5
+	VFMADD231PD Y0, Y5, Y4
+	VADDPD      Y4, Y3, Y3
+	VMOVUPS     Y3, (AX)(BX*8)
+	ADDQ        $0x04, BX
+	SUBQ        $0x04, DX
+	CMPQ        DX, $0x04
+	JGE         loop12
+
+done13:
+	CMPQ DX, $0x01
+	JL   done15
+
+loop14:
+	VBROADCASTSD (AX)(BX*8), Y3
+	VMOVAPS      Y2, Y4
+	VFMADD213PD  Y1, Y3, Y4
+	VBROADCASTSS (CX)(BX*4), X5
+	VCVTPS2PD    X5, Y5
+	VFMADD231PD  Y0, Y5, Y4
+	VADDPD       Y4, Y3, Y3
+	VMOVSD       X3, (AX)(BX*8)
+	ADDQ         $0x01, BX
+	SUBQ         $0x01, DX
+	CMPQ         DX, $0x01
+	JGE          loop14
+
+done15:
+	JMP evaluated1
+
+otherDegree9:
+	CMPQ         BX, $0x03
+	JNE          otherDegree16
+	VBROADCASTSD (DX), Y1
+	VBROADCASTSD 8(DX), Y2
+	VBROADCASTSD 16(DX), Y3
+	MOVQ         x_len+8(FP), DX
+	XORQ         BX, BX
+	CMPQ         DX, $0x10
+	JL           done18
+
+loop17:
+	VMOVUPS     (AX)(BX*8), Y4
+	VMOVUPS     32(AX)(BX*8), Y5
+	VMOVUPS     64(AX)(BX*8), Y6
+	VMOVUPS     96(AX)(BX*8), Y7
+	VMOVAPS     Y3, Y8
+	VMOVAPS     Y3, Y9
+	VMOVAPS     Y3, Y10
+	VMOVAPS     Y3, Y11
+	VFMADD213PD Y2, Y4, Y8
+	VFMADD213PD Y2, Y5, Y9
+	VFMADD213PD Y2, Y6, Y10
+	VFMADD213PD Y2, Y7, Y11
+	VFMADD213PD Y1, Y4, Y8
+	VFMADD213PD Y1, Y5, Y9
+	VFMADD213PD Y1, Y6, Y10
+	VFMADD213PD Y1, Y7, Y11
+	VCVTPS2PD   (CX)(BX*4), Y12
+	VFMADD231PD Y0, Y12, Y8
+	VADDPD      Y8, Y4, Y4
+	VCVTPS2PD   16(CX)(BX*4), Y8
+	VFMADD231PD Y0, Y8, Y9
+	VADDPD      Y9, Y5, Y5
+	VCVTPS2PD   32(CX)(BX*4), Y8
+	VFMADD231PD Y0, Y8, Y10
+	VADDPD      Y10, Y6, Y6
+	VCVTPS2PD   48(CX)(BX*4), Y8
+	VFMADD231PD Y0, Y8, Y11
+	VADDPD      Y11, Y7, Y7
+	VMOVUPS     Y4, (AX)(BX*8)
+	VMOVUPS     Y5, 32(AX)(BX*8)
+	VMOVUPS     Y6, 64(AX)(BX*8)
+	VMOVUPS     Y7, 96(AX)(BX*8)
+	ADDQ        $0x10, BX
+	SUBQ        $0x10, DX
+	CMPQ        DX, $0x10
+	JGE         loop17
+
+done18:
+	CMPQ DX, $0x04
+	JL   done20
+
+loop19:
+	VMOVUPS     (AX)(BX*8), Y4
+	VMOVAPS     Y3, Y5
+	VFMADD213PD Y2, Y4, Y5
+	VFMADD213PD Y1, Y4, Y5
+	VCVTPS2PD   (CX)(BX*4), Y6
+	VFMADD231PD Y0, Y6, Y5
+	VADDPD      Y5, Y4, Y4
+	VMOVUPS     Y4, (AX)(BX*8)
+	ADDQ        $0x04, BX
+	SUBQ        $0x04, DX
+	CMPQ        DX, $0x04
+	JGE         loop19
+
+done20:
+	CMPQ DX, $0x01
+	JL   done22
+
+loop21:
+	VBROADCASTSD (AX)(BX*8), Y4
+	VMOVAPS      Y3, Y5
+	VFMADD213PD  Y2, Y4, Y5
+	VFMADD213PD  Y1, Y4, Y5
+	VBROADCASTSS (CX)(BX*4), X6
+	VCVTPS2PD    X6, Y6
+	VFMADD231PD  Y0, Y6, Y5
+	VADDPD       Y5, Y4, Y4
+	VMOVSD       X4, (AX)(BX*8)
+	ADDQ         $0x01, BX
+	SUBQ         $0x01, DX
+	CMPQ         DX, $0x01
+	JGE          loop21
+
+done22:
+	JMP evaluated1
+
+otherDegree16:
+	CMPQ         BX, $0x04
+	JNE          otherDegree23
+	VBROADCASTSD (DX), Y1
+	VBROADCASTSD 8(DX), Y2
+	VBROADCASTSD 16(DX), Y3
+	VBROADCASTSD 24(DX), Y4
+	MOVQ         x_len+8(FP), DX
+	XORQ         BX, BX
+	CMPQ         DX, $0x10
+	JL           done25
+
+loop24:
+	VMOVUPS     (AX)(BX*8), Y5
+	VMOVUPS     32(AX)(BX*8), Y6
+	VMOVUPS     64(AX)(BX*8), Y7
+	VMOVUPS     96(AX)(BX*8), Y8
+	VMOVAPS     Y4, Y9
+	VMOVAPS     Y4, Y10
+	VMOVAPS     Y4, Y11
+	VMOVAPS     Y4, Y12
+	VFMADD213PD Y3, Y5, Y9
+	VFMADD213PD Y3, Y6, Y10
+	VFMADD213PD Y3, Y7, Y11
+	VFMADD213PD Y3, Y8, Y12
+	VFMADD213PD Y2, Y5, Y9
+	VFMADD213PD Y2, Y6, Y10
+	VFMADD213PD Y2, Y7, Y11
+	VFMADD213PD Y2, Y8, Y12
+	VFMADD213PD Y1, Y5, Y9
+	VFMADD213PD Y1, Y6, Y10
+	VFMADD213PD Y1, Y7, Y11
+	VFMADD213PD Y1, Y8, Y12
+	VCVTPS2PD   (CX)(BX*4), Y13
+	VFMADD231PD Y0, Y13, Y9
+	VADDPD      Y9, Y5, Y5
+	VCVTPS2PD   16(CX)(BX*4), Y9
+	VFMADD231PD Y0, Y9, Y10
+	VADDPD      Y10, Y6, Y6
+	VCVTPS2PD   32(CX)(BX*4), Y9
+	VFMADD231PD Y0, Y9, Y11
+	VADDPD      Y11, Y7, Y7
+	VCVTPS2PD   48(CX)(BX*4), Y9
+	VFMADD231PD Y0, Y9, Y12
+	VADDPD      Y12, Y8, Y8
+	VMOVUPS     Y5, (AX)(BX*8)
+	VMOVUPS     Y6, 32(AX)(BX*8)
+	VMOVUPS     Y7, 64(AX)(BX*8)
+	VMOVUPS     Y8, 96(AX)(BX*8)
+	ADDQ        $0x10, BX
+	SUBQ        $0x10, DX
+	CMPQ        DX, $0x10
+	JGE         loop24
+
+done25:
+	CMPQ DX, $0x04
+	JL   done27
+
+loop26:
+	VMOVUPS     (AX)(BX*8), Y5
+	VMOVAPS     Y4, Y6
+	VFMADD213PD Y3, Y5, Y6
+	VFMADD213PD Y2, Y5, Y6
+	VFMADD213PD Y1, Y5, Y6
+	VCVTPS2PD   (CX)(BX*4), Y7
+	VFMADD231PD Y0, Y7, Y6
+	VADDPD      Y6, Y5, Y5
+	VMOVUPS     Y5, (AX)(BX*8)
+	ADDQ        $0x04, BX
+	SUBQ        $0x04, DX
+	CMPQ        DX, $0x04
+	JGE         loop26
+
+done27:
+	CMPQ DX, $0x01
+	JL   done29
+
+loop28:
+	VBROADCASTSD (AX)(BX*8), Y5
+	VMOVAPS      Y4, Y6
+	VFMADD213PD  Y3, Y5, Y6
+	VFMADD213PD  Y2, Y5, Y6
+	VFMADD213PD  Y1, Y5, Y6
+	VBROADCASTSS (CX)(BX*4), X7
+	VCVTPS2PD    X7, Y7
+	VFMADD231PD  Y0, Y7, Y6
+	VADDPD       Y6, Y5, Y5
+	VMOVSD       X5, (AX)(BX*8)
+	ADDQ         $0x01, BX
+	SUBQ         $0x01, DX
+	CMPQ         DX, $0x01
+	JGE          loop28
+
+done29:
+	JMP evaluated1
+
+otherDegree23:
+	VBROADCASTSD -8(DX)(BX*8), Y1
 	DECQ         BX
-	VBROADCASTSD amplitude+72(FP), Y1
 	MOVQ         x_len+8(FP), SI
 	XORQ         DI, DI
 	CMPQ         SI, $0x10
-	JL           done2
+	JL           done31
 
-loop1:
+loop30:
 	VMOVUPS (AX)(DI*8), Y2
 	VMOVUPS 32(AX)(DI*8), Y3
 	VMOVUPS 64(AX)(DI*8), Y4
 	VMOVUPS 96(AX)(DI*8), Y5
-	VMOVAPS Y0, Y6
-	VMOVAPS Y0, Y7
-	VMOVAPS Y0, Y8
-	VMOVAPS Y0, Y9
+	VMOVAPS Y1, Y6
+	VMOVAPS Y1, Y7
+	VMOVAPS Y1, Y8
+	VMOVAPS Y1, Y9
 	MOVQ    BX, R8
 	CMPQ    R8, $0x01
-	JL      done4
+	JL      done33
 
-loop3:
+loop32:
 	VBROADCASTSD -8(DX)(R8*8), Y10
 	VFMADD213PD  Y10, Y2, Y6
 	VFMADD213PD  Y10, Y3, Y7
@@ -903,20 +1512,20 @@ loop3:
 	VFMADD213PD  Y10, Y5, Y9
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
-	JGE          loop3
+	JGE          loop32
 
-done4:
+done33:
 	VCVTPS2PD   (CX)(DI*4), Y10
-	VCVTPS2PD   16(CX)(DI*4), Y11
-	VCVTPS2PD   32(CX)(DI*4), Y12
-	VCVTPS2PD   48(CX)(DI*4), Y13
-	VFMADD231PD Y1, Y10, Y6
-	VFMADD231PD Y1, Y11, Y7
-	VFMADD231PD Y1, Y12, Y8
-	VFMADD231PD Y1, Y13, Y9
+	VFMADD231PD Y0, Y10, Y6
 	VADDPD      Y6, Y2, Y2
+	VCVTPS2PD   16(CX)(DI*4), Y6
+	VFMADD231PD Y0, Y6, Y7
 	VADDPD      Y7, Y3, Y3
+	VCVTPS2PD   32(CX)(DI*4), Y6
+	VFMADD231PD Y0, Y6, Y8
 	VADDPD      Y8, Y4, Y4
+	VCVTPS2PD   48(CX)(DI*4), Y6
+	VFMADD231PD Y0, Y6, Y9
 	VADDPD      Y9, Y5, Y5
 	VMOVUPS     Y2, (AX)(DI*8)
 	VMOVUPS     Y3, 32(AX)(DI*8)
@@ -925,66 +1534,67 @@ done4:
 	ADDQ        $0x10, DI
 	SUBQ        $0x10, SI
 	CMPQ        SI, $0x10
-	JGE         loop1
+	JGE         loop30
 
-done2:
+done31:
 	CMPQ SI, $0x04
-	JL   done6
+	JL   done35
 
-loop5:
+loop34:
 	VMOVUPS (AX)(DI*8), Y2
-	VMOVAPS Y0, Y3
+	VMOVAPS Y1, Y3
 	MOVQ    BX, R8
 	CMPQ    R8, $0x01
-	JL      done8
+	JL      done37
 
-loop7:
+loop36:
 	VBROADCASTSD -8(DX)(R8*8), Y4
 	VFMADD213PD  Y4, Y2, Y3
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
-	JGE          loop7
+	JGE          loop36
 
-done8:
+done37:
 	VCVTPS2PD   (CX)(DI*4), Y4
-	VFMADD231PD Y1, Y4, Y3
+	VFMADD231PD Y0, Y4, Y3
 	VADDPD      Y3, Y2, Y2
 	VMOVUPS     Y2, (AX)(DI*8)
 	ADDQ        $0x04, DI
 	SUBQ        $0x04, SI
 	CMPQ        SI, $0x04
-	JGE         loop5
+	JGE         loop34
 
-done6:
+done35:
 	CMPQ SI, $0x01
-	JL   done10
+	JL   done39
 
-loop9:
+loop38:
 	VBROADCASTSD (AX)(DI*8), Y2
-	VMOVAPS      Y0, Y3
+	VMOVAPS      Y1, Y3
 	MOVQ         BX, R8
 	CMPQ         R8, $0x01
-	JL           done12
+	JL           done41
 
-loop11:
+loop40:
 	VBROADCASTSD -8(DX)(R8*8), Y4
 	VFMADD213PD  Y4, Y2, Y3
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
-	JGE          loop11
+	JGE          loop40
 
-done12:
+done41:
 	VBROADCASTSS (CX)(DI*4), X4
 	VCVTPS2PD    X4, Y4
-	VFMADD231PD  Y1, Y4, Y3
+	VFMADD231PD  Y0, Y4, Y3
 	VADDPD       Y3, Y2, Y2
 	VMOVSD       X2, (AX)(DI*8)
 	ADDQ         $0x01, DI
 	SUBQ         $0x01, SI
 	CMPQ         SI, $0x01
-	JGE          loop9
+	JGE          loop38
 
-done10:
+done39:
+evaluated1:
 	VZEROUPPER
 	RET
 

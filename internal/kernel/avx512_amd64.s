@@ -853,14 +853,280 @@ TEXT ·polynomialF64AVX512(SB), NOSPLIT, $0-72
 	MOVQ         x_base+24(FP), CX
 	MOVQ         coefficients_base+48(FP), DX
 	MOVQ         coefficients_len+56(FP), BX
+	CMPQ         BX, $0x01
+	JNE          otherDegree2
+	VBROADCASTSD (DX), Z0
+	MOVQ         dst_len+8(FP), DX
+	XORQ         BX, BX
+	CMPQ         DX, $0x20
+	JL           done4
+
+loop3:
+	VMOVUPS (CX)(BX*8), Z1
+	VMOVUPS 64(CX)(BX*8), Z1
+	VMOVUPS 128(CX)(BX*8), Z1
+	VMOVUPS 192(CX)(BX*8), Z1
+	VMOVAPS Z0, Z1
+	VMOVAPS Z0, Z2
+	VMOVAPS Z0, Z3
+	VMOVAPS Z0, Z4
+	VMOVUPS Z1, (AX)(BX*8)
+	VMOVUPS Z2, 64(AX)(BX*8)
+	VMOVUPS Z3, 128(AX)(BX*8)
+	VMOVUPS Z4, 192(AX)(BX*8)
+	ADDQ    $0x20, BX
+	SUBQ    $0x20, DX
+	CMPQ    DX, $0x20
+	JGE     loop3
+
+done4:
+	CMPQ DX, $0x08
+	JL   done6
+
+loop5:
+	VMOVUPS (CX)(BX*8), Z1
+	VMOVAPS Z0, Z1
+	VMOVUPS Z1, (AX)(BX*8)
+	ADDQ    $0x08, BX
+	SUBQ    $0x08, DX
+	CMPQ    DX, $0x08
+	JGE     loop5
+
+done6:
+	CMPQ DX, $0x01
+	JL   done8
+
+loop7:
+	VBROADCASTSD (CX)(BX*8), Z1
+	VMOVAPS      Z0, Z1
+	VMOVSD       X1, (AX)(BX*8)
+	ADDQ         $0x01, BX
+	SUBQ         $0x01, DX
+	CMPQ         DX, $0x01
+	JGE          loop7
+
+done8:
+	JMP evaluated1
+
+otherDegree2:
+	CMPQ         BX, $0x02
+	JNE          otherDegree9
+	VBROADCASTSD (DX), Z0
+	VBROADCASTSD 8(DX), Z1
+	MOVQ         dst_len+8(FP), DX
+	XORQ         BX, BX
+	CMPQ         DX, $0x20
+	JL           done11
+
+loop10:
+	VMOVUPS     (CX)(BX*8), Z2
+	VMOVUPS     64(CX)(BX*8), Z3
+	VMOVUPS     128(CX)(BX*8), Z4
+	VMOVUPS     192(CX)(BX*8), Z5
+	VMOVAPS     Z1, Z6
+	VMOVAPS     Z1, Z7
+	VMOVAPS     Z1, Z8
+	VMOVAPS     Z1, Z9
+	VFMADD213PD Z0, Z2, Z6
+	VFMADD213PD Z0, Z3, Z7
+	VFMADD213PD Z0, Z4, Z8
+	VFMADD213PD Z0, Z5, Z9
+	VMOVUPS     Z6, (AX)(BX*8)
+	VMOVUPS     Z7, 64(AX)(BX*8)
+	VMOVUPS     Z8, 128(AX)(BX*8)
+	VMOVUPS     Z9, 192(AX)(BX*8)
+	ADDQ        $0x20, BX
+	SUBQ        $0x20, DX
+	CMPQ        DX, $0x20
+	JGE         loop10
+
+done11:
+	CMPQ DX, $0x08
+	JL   done13
+
+loop12:
+	VMOVUPS     (CX)(BX*8), Z2
+	VMOVAPS     Z1, Z3
+	VFMADD213PD Z0, Z2, Z3
+	VMOVUPS     Z3, (AX)(BX*8)
+	ADDQ        $0x08, BX
+	SUBQ        $0x08, DX
+	CMPQ        DX, $0x08
+	JGE         loop12
+
+done13:
+	CMPQ DX, $0x01
+	JL   done15
+
+loop14:
+	VBROADCASTSD (CX)(BX*8), Z2
+	VMOVAPS      Z1, Z3
+	VFMADD213PD  Z0, Z2, Z3
+	VMOVSD       X3, (AX)(BX*8)
+	ADDQ         $0x01, BX
+	SUBQ         $0x01, DX
+	CMPQ         DX, $0x01
+	JGE          loop14
+
+done15:
+	JMP evaluated1
+
+otherDegree9:
+	CMPQ         BX, $0x03
+	JNE          otherDegree16
+	VBROADCASTSD (DX), Z0
+	VBROADCASTSD 8(DX), Z1
+	VBROADCASTSD 16(DX), Z2
+	MOVQ         dst_len+8(FP), DX
+	XORQ         BX, BX
+	CMPQ         DX, $0x20
+	JL           done18
+
+loop17:
+	VMOVUPS     (CX)(BX*8), Z3
+	VMOVUPS     64(CX)(BX*8), Z4
+	VMOVUPS     128(CX)(BX*8), Z5
+	VMOVUPS     192(CX)(BX*8), Z6
+	VMOVAPS     Z2, Z7
+	VMOVAPS     Z2, Z8
+	VMOVAPS     Z2, Z9
+	VMOVAPS     Z2, Z10
+	VFMADD213PD Z1, Z3, Z7
+	VFMADD213PD Z1, Z4, Z8
+	VFMADD213PD Z1, Z5, Z9
+	VFMADD213PD Z1, Z6, Z10
+	VFMADD213PD Z0, Z3, Z7
+	VFMADD213PD Z0, Z4, Z8
+	VFMADD213PD Z0, Z5, Z9
+	VFMADD213PD Z0, Z6, Z10
+	VMOVUPS     Z7, (AX)(BX*8)
+	VMOVUPS     Z8, 64(AX)(BX*8)
+	VMOVUPS     Z9, 128(AX)(BX*8)
+	VMOVUPS     Z10, 192(AX)(BX*8)
+	ADDQ        $0x20, BX
+	SUBQ        $0x20, DX
+	CMPQ        DX, $0x20
+	JGE         loop17
+
+done18:
+	CMPQ DX, $0x08
+	JL   done20
+
+loop19:
+	VMOVUPS     (CX)(BX*8), Z3
+	VMOVAPS     Z2, Z4
+	VFMADD213PD Z1, Z3, Z4
+	VFMADD213PD Z0, Z3, Z4
+	VMOVUPS     Z4, (AX)(BX*8)
+	ADDQ        $0x08, BX
+	SUBQ        $0x08, DX
+	CMPQ        DX, $0x08
+	JGE         loop19
+
+done20:
+	CMPQ DX, $0x01
+	JL   done22
+
+loop21:
+	VBROADCASTSD (CX)(BX*8), Z3
+	VMOVAPS      Z2, Z4
+	VFMADD213PD  Z1, Z3, Z4
+	VFMADD213PD  Z0, Z3, Z4
+	VMOVSD       X4, (AX)(BX*8)
+	ADDQ         $0x01, BX
+	SUBQ         $0x01, DX
+	CMPQ         DX, $0x01
+	JGE          loop21
+
+done22:
+	JMP evaluated1
+
+otherDegree16:
+	CMPQ         BX, $0x04
+	JNE          otherDegree23
+	VBROADCASTSD (DX), Z0
+	VBROADCASTSD 8(DX), Z1
+	VBROADCASTSD 16(DX), Z2
+	VBROADCASTSD 24(DX), Z3
+	MOVQ         dst_len+8(FP), DX
+	XORQ         BX, BX
+	CMPQ         DX, $0x20
+	JL           done25
+
+loop24:
+	VMOVUPS     (CX)(BX*8), Z4
+	VMOVUPS     64(CX)(BX*8), Z5
+	VMOVUPS     128(CX)(BX*8), Z6
+	VMOVUPS     192(CX)(BX*8), Z7
+	VMOVAPS     Z3, Z8
+	VMOVAPS     Z3, Z9
+	VMOVAPS     Z3, Z10
+	VMOVAPS     Z3, Z11
+	VFMADD213PD Z2, Z4, Z8
+	VFMADD213PD Z2, Z5, Z9
+	VFMADD213PD Z2, Z6, Z10
+	VFMADD213PD Z2, Z7, Z11
+	VFMADD213PD Z1, Z4, Z8
+	VFMADD213PD Z1, Z5, Z9
+	VFMADD213PD Z1, Z6, Z10
+	VFMADD213PD Z1, Z7, Z11
+	VFMADD213PD Z0, Z4, Z8
+	VFMADD213PD Z0, Z5, Z9
+	VFMADD213PD Z0, Z6, Z10
+	VFMADD213PD Z0, Z7, Z11
+	VMOVUPS     Z8, (AX)(BX*8)
+	VMOVUPS     Z9, 64(AX)(BX*8)
+	VMOVUPS     Z10, 128(AX)(BX*8)
+	VMOVUPS     Z11, 192(AX)(BX*8)
+	ADDQ        $0x20, BX
+	SUBQ        $0x20, DX
+	CMPQ        DX, $0x20
+	JGE         loop24
+
+done25:
+	CMPQ DX, $0x08
+	JL   done27
+
+loop26:
+	VMOVUPS     (CX)(BX*8), Z4
+	VMOVAPS     Z3, Z5
+	VFMADD213PD Z2, Z4, Z5
+	VFMADD213PD Z1, Z4, Z5
+	VFMADD213PD Z0, Z4, Z5
+	VMOVUPS     Z5, (AX)(BX*8)
+	ADDQ        $0x08, BX
+	SUBQ        $0x08, DX
+	CMPQ        DX, $0x08
+	JGE         loop26
+
+done27:
+	CMPQ DX, $0x01
+	JL   done29
+
+loop28:
+	VBROADCASTSD (CX)(BX*8), Z4
+	VMOVAPS      Z3, Z5
+	VFMADD213PD  Z2, Z4, Z5
+	VFMADD213PD  Z1, Z4, Z5
+	VFMADD213PD  Z0, Z4, Z5
+	VMOVSD       X5, (AX)(BX*8)
+	ADDQ         $0x01, BX
+	SUBQ         $0x01, DX
+	CMPQ         DX, $0x01
+	JGE          loop28
+
+done29:
+	JMP evaluated1
+
+otherDegree23:
 	VBROADCASTSD -8(DX)(BX*8), Z0
 	DECQ         BX
 	MOVQ         dst_len+8(FP), SI
 	XORQ         DI, DI
 	CMPQ         SI, $0x20
-	JL           done2
+	JL           done31
 
-loop1:
+loop30:
 	VMOVUPS (CX)(DI*8), Z1
 	VMOVUPS 64(CX)(DI*8), Z2
 	VMOVUPS 128(CX)(DI*8), Z3
@@ -871,9 +1137,9 @@ loop1:
 	VMOVAPS Z0, Z8
 	MOVQ    BX, R8
 	CMPQ    R8, $0x01
-	JL      done4
+	JL      done33
 
-loop3:
+loop32:
 	VBROADCASTSD -8(DX)(R8*8), Z9
 	VFMADD213PD  Z9, Z1, Z5
 	VFMADD213PD  Z9, Z2, Z6
@@ -881,9 +1147,9 @@ loop3:
 	VFMADD213PD  Z9, Z4, Z8
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
-	JGE          loop3
+	JGE          loop32
 
-done4:
+done33:
 	VMOVUPS Z5, (AX)(DI*8)
 	VMOVUPS Z6, 64(AX)(DI*8)
 	VMOVUPS Z7, 128(AX)(DI*8)
@@ -891,59 +1157,60 @@ done4:
 	ADDQ    $0x20, DI
 	SUBQ    $0x20, SI
 	CMPQ    SI, $0x20
-	JGE     loop1
+	JGE     loop30
 
-done2:
+done31:
 	CMPQ SI, $0x08
-	JL   done6
+	JL   done35
 
-loop5:
+loop34:
 	VMOVUPS (CX)(DI*8), Z1
 	VMOVAPS Z0, Z2
 	MOVQ    BX, R8
 	CMPQ    R8, $0x01
-	JL      done8
+	JL      done37
 
-loop7:
+loop36:
 	VBROADCASTSD -8(DX)(R8*8), Z3
 	VFMADD213PD  Z3, Z1, Z2
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
-	JGE          loop7
+	JGE          loop36
 
-done8:
+done37:
 	VMOVUPS Z2, (AX)(DI*8)
 	ADDQ    $0x08, DI
 	SUBQ    $0x08, SI
 	CMPQ    SI, $0x08
-	JGE     loop5
+	JGE     loop34
 
-done6:
+done35:
 	CMPQ SI, $0x01
-	JL   done10
+	JL   done39
 
-loop9:
+loop38:
 	VBROADCASTSD (CX)(DI*8), Z1
 	VMOVAPS      Z0, Z2
 	MOVQ         BX, R8
 	CMPQ         R8, $0x01
-	JL           done12
+	JL           done41
 
-loop11:
+loop40:
 	VBROADCASTSD -8(DX)(R8*8), Z3
 	VFMADD213PD  Z3, Z1, Z2
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
-	JGE          loop11
+	JGE          loop40
 
-done12:
+done41:
 	VMOVSD X2, (AX)(DI*8)
 	ADDQ   $0x01, DI
 	SUBQ   $0x01, SI
 	CMPQ   SI, $0x01
-	JGE    loop9
+	JGE    loop38
 
-done10:
+done39:
+evaluated1:
 	VZEROUPPER
 	RET
 
@@ -952,30 +1219,372 @@ done10:
 TEXT ·eulerPolynomialF64AVX512(SB), NOSPLIT, $0-80
 	MOVQ         x_base+0(FP), AX
 	MOVQ         noise_base+24(FP), CX
+	VBROADCASTSD amplitude+72(FP), Z0
 	MOVQ         shift_base+48(FP), DX
 	MOVQ         shift_len+56(FP), BX
-	VBROADCASTSD -8(DX)(BX*8), Z0
+	CMPQ         BX, $0x01
+	JNE          otherDegree2
+	VBROADCASTSD (DX), Z1
+	MOVQ         x_len+8(FP), DX
+	XORQ         BX, BX
+	CMPQ         DX, $0x20
+	JL           done4
+
+loop3:
+	VMOVUPS     (AX)(BX*8), Z2
+	VMOVUPS     64(AX)(BX*8), Z3
+	VMOVUPS     128(AX)(BX*8), Z4
+	VMOVUPS     192(AX)(BX*8), Z5
+	VMOVAPS     Z1, Z6
+	VMOVAPS     Z1, Z7
+	VMOVAPS     Z1, Z8
+	VMOVAPS     Z1, Z9
+	VCVTPS2PD   (CX)(BX*4), Z10
+	VFMADD231PD Z0, Z10, Z6
+	VADDPD      Z6, Z2, Z2
+	VCVTPS2PD   32(CX)(BX*4), Z6
+	VFMADD231PD Z0, Z6, Z7
+	VADDPD      Z7, Z3, Z3
+	VCVTPS2PD   64(CX)(BX*4), Z6
+	VFMADD231PD Z0, Z6, Z8
+	VADDPD      Z8, Z4, Z4
+	VCVTPS2PD   96(CX)(BX*4), Z6
+	VFMADD231PD Z0, Z6, Z9
+	VADDPD      Z9, Z5, Z5
+	VMOVUPS     Z2, (AX)(BX*8)
+	VMOVUPS     Z3, 64(AX)(BX*8)
+	VMOVUPS     Z4, 128(AX)(BX*8)
+	VMOVUPS     Z5, 192(AX)(BX*8)
+	ADDQ        $0x20, BX
+	SUBQ        $0x20, DX
+	CMPQ        DX, $0x20
+	JGE         loop3
+
+done4:
+	CMPQ DX, $0x08
+	JL   done6
+
+loop5:
+	VMOVUPS     (AX)(BX*8), Z2
+	VMOVAPS     Z1, Z3
+	VCVTPS2PD   (CX)(BX*4), Z4
+	VFMADD231PD Z0, Z4, Z3
+	VADDPD      Z3, Z2, Z2
+	VMOVUPS     Z2, (AX)(BX*8)
+	ADDQ        $0x08, BX
+	SUBQ        $0x08, DX
+	CMPQ        DX, $0x08
+	JGE         loop5
+
+done6:
+	CMPQ DX, $0x01
+	JL   done8
+
+loop7:
+	VBROADCASTSD (AX)(BX*8), Z2
+	VMOVAPS      Z1, Z3
+	VBROADCASTSS (CX)(BX*4), Y4
+	VCVTPS2PD    Y4, Z4
+	VFMADD231PD  Z0, Z4, Z3
+	VADDPD       Z3, Z2, Z2
+	VMOVSD       X2, (AX)(BX*8)
+	ADDQ         $0x01, BX
+	SUBQ         $0x01, DX
+	CMPQ         DX, $0x01
+	JGE          loop7
+
+done8:
+	JMP evaluated1
+
+otherDegree2:
+	CMPQ         BX, $0x02
+	JNE          otherDegree9
+	VBROADCASTSD (DX), Z1
+	VBROADCASTSD 8(DX), Z2
+	MOVQ         x_len+8(FP), DX
+	XORQ         BX, BX
+	CMPQ         DX, $0x20
+	JL           done11
+
+loop10:
+	VMOVUPS     (AX)(BX*8), Z3
+	VMOVUPS     64(AX)(BX*8), Z4
+	VMOVUPS     128(AX)(BX*8), Z5
+	VMOVUPS     192(AX)(BX*8), Z6
+	VMOVAPS     Z2, Z7
+	VMOVAPS     Z2, Z8
+	VMOVAPS     Z2, Z9
+	VMOVAPS     Z2, Z10
+	VFMADD213PD Z1, Z3, Z7
+	VFMADD213PD Z1, Z4, Z8
+	VFMADD213PD Z1, Z5, Z9
+	VFMADD213PD Z1, Z6, Z10
+	VCVTPS2PD   (CX)(BX*4), Z11
+	VFMADD231PD Z0, Z11, Z7
+	VADDPD      Z7, Z3, Z3
+	VCVTPS2PD   32(CX)(BX*4), Z7
+	VFMADD231PD Z0, Z7, Z8
+	VADDPD      Z8, Z4, Z4
+	VCVTPS2PD   64(CX)(BX*4), Z7
+	VFMADD231PD Z0, Z7, Z9
+	VADDPD      Z9, Z5, Z5
+	VCVTPS2PD   96(CX)(BX*4), Z7
+	VFMADD231PD Z0, Z7, Z10
+	VADDPD      Z10, Z6, Z6
+	VMOVUPS     Z3, (AX)(BX*8)
+	VMOVUPS     Z4, 64(AX)(BX*8)
+	VMOVUPS     Z5, 128(AX)(BX*8)
+	VMOVUPS     Z6, 192(AX)(BX*8)
+	ADDQ        $0x20, BX
+	SUBQ        $0x20, DX
+	CMPQ        DX, $0x20
+	JGE         loop10
+
+done11:
+	CMPQ DX, $0x08
+	JL   done13
+
+loop12:
+	VMOVUPS     (AX)(BX*8), Z3
+	VMOVAPS     Z2, Z4
+	VFMADD213PD Z1, Z3, Z4
+	VCVTPS2PD   (CX)(BX*4), Z5
+	VFMADD231PD Z0, Z5, Z4
+	VADDPD      Z4, Z3, Z3
+	VMOVUPS     Z3, (AX)(BX*8)
+	ADDQ        $0x08, BX
+	SUBQ        $0x08, DX
+	CMPQ        DX, $0x08
+	JGE         loop12
+
+done13:
+	CMPQ DX, $0x01
+	JL   done15
+
+loop14:
+	VBROADCASTSD (AX)(BX*8), Z3
+	VMOVAPS      Z2, Z4
+	VFMADD213PD  Z1, Z3, Z4
+	VBROADCASTSS (CX)(BX*4), Y5
+	VCVTPS2PD    Y5, Z5
+	VFMADD231PD  Z0, Z5, Z4
+	VADDPD       Z4, Z3, Z3
+	VMOVSD       X3, (AX)(BX*8)
+	ADDQ         $0x01, BX
+	SUBQ         $0x01, DX
+	CMPQ         DX, $0x01
+	JGE          loop14
+
+done15:
+	JMP evaluated1
+
+otherDegree9:
+	CMPQ         BX, $0x03
+	JNE          otherDegree16
+	VBROADCASTSD (DX), Z1
+	VBROADCASTSD 8(DX), Z2
+	VBROADCASTSD 16(DX), Z3
+	MOVQ         x_len+8(FP), DX
+	XORQ         BX, BX
+	CMPQ         DX, $0x20
+	JL           done18
+
+loop17:
+	VMOVUPS     (AX)(BX*8), Z4
+	VMOVUPS     64(AX)(BX*8), Z5
+	VMOVUPS     128(AX)(BX*8), Z6
+	VMOVUPS     192(AX)(BX*8), Z7
+	VMOVAPS     Z3, Z8
+	VMOVAPS     Z3, Z9
+	VMOVAPS     Z3, Z10
+	VMOVAPS     Z3, Z11
+	VFMADD213PD Z2, Z4, Z8
+	VFMADD213PD Z2, Z5, Z9
+	VFMADD213PD Z2, Z6, Z10
+	VFMADD213PD Z2, Z7, Z11
+	VFMADD213PD Z1, Z4, Z8
+	VFMADD213PD Z1, Z5, Z9
+	VFMADD213PD Z1, Z6, Z10
+	VFMADD213PD Z1, Z7, Z11
+	VCVTPS2PD   (CX)(BX*4), Z12
+	VFMADD231PD Z0, Z12, Z8
+	VADDPD      Z8, Z4, Z4
+	VCVTPS2PD   32(CX)(BX*4), Z8
+	VFMADD231PD Z0, Z8, Z9
+	VADDPD      Z9, Z5, Z5
+	VCVTPS2PD   64(CX)(BX*4), Z8
+	VFMADD231PD Z0, Z8, Z10
+	VADDPD      Z10, Z6, Z6
+	VCVTPS2PD   96(CX)(BX*4), Z8
+	VFMADD231PD Z0, Z8, Z11
+	VADDPD      Z11, Z7, Z7
+	VMOVUPS     Z4, (AX)(BX*8)
+	VMOVUPS     Z5, 64(AX)(BX*8)
+	VMOVUPS     Z6, 128(AX)(BX*8)
+	VMOVUPS     Z7, 192(AX)(BX*8)
+	ADDQ        $0x20, BX
+	SUBQ        $0x20, DX
+	CMPQ        DX, $0x20
+	JGE         loop17
+
+done18:
+	CMPQ DX, $0x08
+	JL   done20
+
+loop19:
+	VMOVUPS     (AX)(BX*8), Z4
+	VMOVAPS     Z3, Z5
+	VFMADD213PD Z2, Z4, Z5
+	VFMADD213PD Z1, Z4, Z5
+	VCVTPS2PD   (CX)(BX*4), Z6
+	VFMADD231PD Z0, Z6, Z5
+	VADDPD      Z5, Z4, Z4
+	VMOVUPS     Z4, (AX)(BX*8)
+	ADDQ        $0x08, BX
+	SUBQ        $0x08, DX
+	CMPQ        DX, $0x08
+	JGE         loop19
+
+done20:
+	CMPQ DX, $0x01
+	JL   done22
+
+loop21:
+	VBROADCASTSD (AX)(BX*8), Z4
+	VMOVAPS      Z3, Z5
+	VFMADD213PD  Z2, Z4, Z5
+	VFMADD213PD  Z1, Z4, Z5
+	VBROADCASTSS (CX)(BX*4), Y6
+	VCVTPS2PD    Y6, Z6
+	VFMADD231PD  Z0, Z6, Z5
+	VADDPD       Z5, Z4, Z4
+	VMOVSD       X4, (AX)(BX*8)
+	ADDQ         $0x01, BX
+	SUBQ         $0x01, DX
+	CMPQ         DX, $0x01
+	JGE          loop21
+
+done22:
+	JMP evaluated1
+
+otherDegree16:
+	CMPQ         BX, $0x04
+	JNE          otherDegree23
+	VBROADCASTSD (DX), Z1
+	VBROADCASTSD 8(DX), Z2
+	VBROADCASTSD 16(DX), Z3
+	VBROADCASTSD 24(DX), Z4
+	MOVQ         x_len+8(FP), DX
+	XORQ         BX, BX
+	CMPQ         DX, $0x20
+	JL           done25
+
+loop24:
+	VMOVUPS     (AX)(BX*8), Z5
+	VMOVUPS     64(AX)(BX*8), Z6
+	VMOVUPS     128(AX)(BX*8), Z7
+	VMOVUPS     192(AX)(BX*8), Z8
+	VMOVAPS     Z4, Z9
+	VMOVAPS     Z4, Z10
+	VMOVAPS     Z4, Z11
+	VMOVAPS     Z4, Z12
+	VFMADD213PD Z3, Z5, Z9
+	VFMADD213PD Z3, Z6, Z10
+	VFMADD213PD Z3, Z7, Z11
+	VFMADD213PD Z3, Z8, Z12
+	VFMADD213PD Z2, Z5, Z9
+	VFMADD213PD Z2, Z6, Z10
+	VFMADD213PD Z2, Z7, Z11
+	VFMADD213PD Z2, Z8, Z12
+	VFMADD213PD Z1, Z5, Z9
+	VFMADD213PD Z1, Z6, Z10
+	VFMADD213PD Z1, Z7, Z11
+	VFMADD213PD Z1, Z8, Z12
+	VCVTPS2PD   (CX)(BX*4), Z13
+	VFMADD231PD Z0, Z13, Z9
+	VADDPD      Z9, Z5, Z5
+	VCVTPS2PD   32(CX)(BX*4), Z9
+	VFMADD231PD Z0, Z9, Z10
+	VADDPD      Z10, Z6, Z6
+	VCVTPS2PD   64(CX)(BX*4), Z9
+	VFMADD231PD Z0, Z9, Z11
+	VADDPD      Z11, Z7, Z7
+	VCVTPS2PD   96(CX)(BX*4), Z9
+	VFMADD231PD Z0, Z9, Z12
+	VADDPD      Z12, Z8, Z8
+	VMOVUPS     Z5, (AX)(BX*8)
+	VMOVUPS     Z6, 64(AX)(BX*8)
+	VMOVUPS     Z7, 128(AX)(BX*8)
+	VMOVUPS     Z8, 192(AX)(BX*8)
+	ADDQ        $0x20, BX
+	SUBQ        $0x20, DX
+	CMPQ        DX, $0x20
+	JGE         loop24
+
+done25:
+	CMPQ DX, $0x08
+	JL   done27
+
+loop26:
+	VMOVUPS     (AX)(BX*8), Z5
+	VMOVAPS     Z4, Z6
+	VFMADD213PD Z3, Z5, Z6
+	VFMADD213PD Z2, Z5, Z6
+	VFMADD213PD Z1, Z5, Z6
+	VCVTPS2PD   (CX)(BX*4), Z7
+	VFMADD231PD Z0, Z7, Z6
+	VADDPD      Z6, Z5, Z5
+	VMOVUPS     Z5, (AX)(BX*8)
+	ADDQ        $0x08, BX
+	SUBQ        $0x08, DX
+	CMPQ        DX, $0x08
+	JGE         loop26
+
+done27:
+	CMPQ DX, $0x01
+	JL   done29
+
+loop28:
+	VBROADCASTSD (AX)(BX*8), Z5
+	VMOVAPS      Z4, Z6
+	VFMADD213PD  Z3, Z5, Z6
+	VFMADD213PD  Z2, Z5, Z6
+	VFMADD213PD  Z1, Z5, Z6
+	VBROADCASTSS (CX)(BX*4), Y7
+	VCVTPS2PD    Y7, Z7
+	VFMADD231PD  Z0, Z7, Z6
+	VADDPD       Z6, Z5, Z5
+	VMOVSD       X5, (AX)(BX*8)
+	ADDQ         $0x01, BX
+	SUBQ         $0x01, DX
+	CMPQ         DX, $0x01
+	JGE          loop28
+
+done29:
+	JMP evaluated1
+
+otherDegree23:
+	VBROADCASTSD -8(DX)(BX*8), Z1
 	DECQ         BX
-	VBROADCASTSD amplitude+72(FP), Z1
 	MOVQ         x_len+8(FP), SI
 	XORQ         DI, DI
 	CMPQ         SI, $0x20
-	JL           done2
+	JL           done31
 
-loop1:
+loop30:
 	VMOVUPS (AX)(DI*8), Z2
 	VMOVUPS 64(AX)(DI*8), Z3
 	VMOVUPS 128(AX)(DI*8), Z4
 	VMOVUPS 192(AX)(DI*8), Z5
-	VMOVAPS Z0, Z6
-	VMOVAPS Z0, Z7
-	VMOVAPS Z0, Z8
-	VMOVAPS Z0, Z9
+	VMOVAPS Z1, Z6
+	VMOVAPS Z1, Z7
+	VMOVAPS Z1, Z8
+	VMOVAPS Z1, Z9
 	MOVQ    BX, R8
 	CMPQ    R8, $0x01
-	JL      done4
+	JL      done33
 
-loop3:
+loop32:
 	VBROADCASTSD -8(DX)(R8*8), Z10
 	VFMADD213PD  Z10, Z2, Z6
 	VFMADD213PD  Z10, Z3, Z7
@@ -983,20 +1592,20 @@ loop3:
 	VFMADD213PD  Z10, Z5, Z9
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
-	JGE          loop3
+	JGE          loop32
 
-done4:
+done33:
 	VCVTPS2PD   (CX)(DI*4), Z10
-	VCVTPS2PD   32(CX)(DI*4), Z11
-	VCVTPS2PD   64(CX)(DI*4), Z12
-	VCVTPS2PD   96(CX)(DI*4), Z13
-	VFMADD231PD Z1, Z10, Z6
-	VFMADD231PD Z1, Z11, Z7
-	VFMADD231PD Z1, Z12, Z8
-	VFMADD231PD Z1, Z13, Z9
+	VFMADD231PD Z0, Z10, Z6
 	VADDPD      Z6, Z2, Z2
+	VCVTPS2PD   32(CX)(DI*4), Z6
+	VFMADD231PD Z0, Z6, Z7
 	VADDPD      Z7, Z3, Z3
+	VCVTPS2PD   64(CX)(DI*4), Z6
+	VFMADD231PD Z0, Z6, Z8
 	VADDPD      Z8, Z4, Z4
+	VCVTPS2PD   96(CX)(DI*4), Z6
+	VFMADD231PD Z0, Z6, Z9
 	VADDPD      Z9, Z5, Z5
 	VMOVUPS     Z2, (AX)(DI*8)
 	VMOVUPS     Z3, 64(AX)(DI*8)
@@ -1005,66 +1614,67 @@ done4:
 	ADDQ        $0x20, DI
 	SUBQ        $0x20, SI
 	CMPQ        SI, $0x20
-	JGE         loop1
+	JGE         loop30
 
-done2:
+done31:
 	CMPQ SI, $0x08
-	JL   done6
+	JL   done35
 
-loop5:
+loop34:
 	VMOVUPS (AX)(DI*8), Z2
-	VMOVAPS Z0, Z3
+	VMOVAPS Z1, Z3
 	MOVQ    BX, R8
 	CMPQ    R8, $0x01
-	JL      done8
+	JL      done37
 
-loop7:
+loop36:
 	VBROADCASTSD -8(DX)(R8*8), Z4
 	VFMADD213PD  Z4, Z2, Z3
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
-	JGE          loop7
+	JGE          loop36
 
-done8:
+done37:
 	VCVTPS2PD   (CX)(DI*4), Z4
-	VFMADD231PD Z1, Z4, Z3
+	VFMADD231PD Z0, Z4, Z3
 	VADDPD      Z3, Z2, Z2
 	VMOVUPS     Z2, (AX)(DI*8)
 	ADDQ        $0x08, DI
 	SUBQ        $0x08, SI
 	CMPQ        SI, $0x08
-	JGE         loop5
+	JGE         loop34
 
-done6:
+done35:
 	CMPQ SI, $0x01
-	JL   done10
+	JL   done39
 
-loop9:
+loop38:
 	VBROADCASTSD (AX)(DI*8), Z2
-	VMOVAPS      Z0, Z3
+	VMOVAPS      Z1, Z3
 	MOVQ         BX, R8
 	CMPQ         R8, $0x01
-	JL           done12
+	JL           done41
 
-loop11:
+loop40:
 	VBROADCASTSD -8(DX)(R8*8), Z4
 	VFMADD213PD  Z4, Z2, Z3
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
-	JGE          loop11
+	JGE          loop40
 
-done12:
+done41:
 	VBROADCASTSS (CX)(DI*4), Y4
 	VCVTPS2PD    Y4, Z4
-	VFMADD231PD  Z1, Z4, Z3
+	VFMADD231PD  Z0, Z4, Z3
 	VADDPD       Z3, Z2, Z2
 	VMOVSD       X2, (AX)(DI*8)
 	ADDQ         $0x01, DI
 	SUBQ         $0x01, SI
 	CMPQ         SI, $0x01
-	JGE          loop9
+	JGE          loop38
 
-done10:
+done39:
+evaluated1:
 	VZEROUPPER
 	RET
 

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"fmt"
 	"math"
 	"testing"
 
@@ -9,18 +10,21 @@ import (
 
 func TestPhysicsKernelsMatchTheirTwins(t *testing.T) {
 	noise := func(n int) []float32 { return newArena[float32](n+8, 1).take(n) }
+	var trials []trial[float64]
+	for terms := 1; terms <= 6; terms++ {
+		coefficients := []float64{0.002, 0.01, -0.003, -0.01, 0.001, 0.0002}[:terms]
+		trials = append(trials,
+			trial[float64]{fmt.Sprint("euler of ", terms, " terms"), 8, func(s *set, a *arena[float64], n int) {
+				s.eulerPolynomial(a.take(n), noise(n), coefficients, 0.3)
+			}},
+			trial[float64]{fmt.Sprint("polynomial of ", terms, " terms"), 8, func(s *set, a *arena[float64], n int) {
+				s.polynomial(a.take(n), a.take(n), coefficients)
+			}})
+	}
+	compare(t, trials)
 	compare(t, []trial[float64]{
-		{"constant drift", 4, func(s *set, a *arena[float64], n int) {
-			s.eulerPolynomial(a.take(n), noise(n), []float64{0.01}, 0.3)
-		}},
-		{"cubic drift", 8, func(s *set, a *arena[float64], n int) {
-			s.eulerPolynomial(a.take(n), noise(n), []float64{0.002, 0.01, -0.003, -0.01}, 0.3)
-		}},
 		{"general fields", 4, func(s *set, a *arena[float64], n int) {
 			s.eulerGeneral(a.take(n), noise(n), a.take(n), a.positive(n), 0.01)
-		}},
-		{"polynomial", 8, func(s *set, a *arena[float64], n int) {
-			s.polynomial(a.take(n), a.take(n), []float64{0.2, 0.1, -0.03})
 		}},
 		{"mirror", 0, func(s *set, a *arena[float64], n int) {
 			s.mirror(a.take(n), -1, 0.7)

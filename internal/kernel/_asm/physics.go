@@ -6,33 +6,64 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// polynomialIn returns what evaluates the polynomial in the named slice, whose length is known only at run time.
-func (e *emitter) polynomialIn(slice string) func(x vec) vec {
-	coefficients, terms := base(slice), length(slice)
+// withPolynomial emits body, which is given what evaluates the polynomial in the
+// named slice: once for each low degree, with the coefficients in registers, and once for any.
+func (e *emitter) withPolynomial(slice string, body func(evaluate func(x vec) vec)) {
+	const unrolledTerms = 4
+	coefficients, terms, done := base(slice), length(slice), e.label("evaluated")
+	for count := 1; count <= unrolledTerms; count++ {
+		other := e.label("otherDegree")
+		CMPQ(terms, Imm(uint64(count)))
+		JNE(LabelRef(other))
+		held := make([]vec, count)
+		for k := range held {
+			held[k] = e.broadcast(Mem{Base: coefficients, Disp: 8 * k})
+		}
+		body(func(x vec) vec {
+			sum := e.repeat(held[count-1], len(x))
+			for k := count - 2; k >= 0; k-- {
+				e.mulAdd(sum, x, held[k])
+			}
+			return sum
+		})
+		JMP(LabelRef(done))
+		Label(other)
+	}
+
 	coefficient := func(count reg.Register) vec {
 		return e.broadcast(Mem{Base: coefficients, Index: count, Scale: 8, Disp: -8})
 	}
 	leading := coefficient(terms)
 	DECQ(terms)
-	return func(x vec) vec {
+	body(func(x vec) vec {
 		sum, left := e.repeat(leading, len(x)), copyOf(terms)
 		e.whileAtLeast(left, 1, func() { e.mulAdd(sum, x, coefficient(left)) })
 		return sum
-	}
+	})
+	Label(done)
 }
 
 func polynomial(e *emitter) {
 	e.begin("polynomial", "(dst, x, coefficients []float64)")
-	dst, x, evaluate := base("dst"), base("x"), e.polynomialIn("coefficients")
-	e.sweep("dst", 4, func(c cursor) { c.store(dst, evaluate(c.load(x))) })
+	dst, x := base("dst"), base("x")
+	e.withPolynomial("coefficients", func(evaluate func(vec) vec) {
+		e.sweep("dst", 4, func(c cursor) { c.store(dst, evaluate(c.load(x))) })
+	})
 }
 
 func eulerPolynomial(e *emitter) {
 	e.begin("eulerPolynomial", "(x []float64, noise []float32, shift []float64, amplitude float64)")
-	x, noise, shift, amplitude := base("x"), base("noise"), e.polynomialIn("shift"), e.broadcast(argument("amplitude"))
-	e.sweep("x", 4, func(c cursor) {
-		position := c.load(x)
-		c.store(x, e.add(position, e.accumulate(shift(position), c.loadSingles(noise), amplitude)))
+	x, noise, amplitude := base("x"), base("noise"), e.broadcast(argument("amplitude"))
+	e.withPolynomial("shift", func(shift func(vec) vec) {
+		e.sweep("x", 4, func(c cursor) {
+			position := c.load(x)
+			move := shift(position)
+			for i := range move { // one at a time, which leaves AVX2 enough registers
+				e.accumulate(move[i:i+1], c.loadSingle(noise, i), amplitude)
+				VADDPD(move[i], position[i], position[i])
+			}
+			c.store(x, position)
+		})
 	})
 }
 

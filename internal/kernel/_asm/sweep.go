@@ -59,9 +59,17 @@ func (c cursor) store(array reg.Register, v vec) {
 }
 
 // loadSingles loads float32 elements into float64 lanes.
-func (c cursor) loadSingles(array reg.Register) vec {
-	return c.fresh(c.vectors, func(i int, to reg.VecVirtual) {
-		var from Op = c.address(array, 4, i)
+func (c cursor) loadSingles(array reg.Register) (v vec) {
+	for i := range c.vectors {
+		v = append(v, c.loadSingle(array, i)...)
+	}
+	return v
+}
+
+// loadSingle is one vector of loadSingles.
+func (c cursor) loadSingle(array reg.Register, vector int) vec {
+	return c.fresh(1, func(_ int, to reg.VecVirtual) {
+		var from Op = c.address(array, 4, vector)
 		if c.scalar {
 			one := c.half(c.register())
 			VBROADCASTSS(from, one)
