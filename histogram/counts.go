@@ -34,9 +34,7 @@ func (c *Counts) Add(x []float64) {
 	for part := range slices.Chunk(x, len(buffer)) {
 		found := buffer[:len(part)]
 		kernel.Slots(found, part, g.Min, 1/g.Width(), g.Cells, margin)
-		for _, slot := range found {
-			slots[slot]++
-		}
+		tally(slots, found)
 		for i := 0; slots[kernel.UnsureSlot] > 0; i++ {
 			if found[i] == kernel.UnsureSlot {
 				slots[kernel.UnsureSlot]--
@@ -46,7 +44,22 @@ func (c *Counts) Add(x []float64) {
 	}
 }
 
-var slotBuffers team.Scratch[[512]int32]
+// tally stands apart so that its loop keeps everything in registers.
+//
+//go:noinline
+func tally(slots []int64, found []int32) {
+	for ; len(found) >= 4; found = found[4:] {
+		slots[uint32(found[0])]++
+		slots[uint32(found[1])]++
+		slots[uint32(found[2])]++
+		slots[uint32(found[3])]++
+	}
+	for _, slot := range found {
+		slots[slot]++
+	}
+}
+
+var slotBuffers team.Scratch[[128]int32]
 
 func (c *Counts) addExactly(x float64) {
 	switch cell, inside := c.grid.Cell(x); {
