@@ -18,13 +18,8 @@ func (s *Settings) TOML(only ...string) (string, error) {
 	if len(only) == 0 {
 		return Header + string(text), err
 	}
-	kept := Header
-	for _, line := range dotted(string(text)) {
-		if slices.Contains(only, keyOf(line)) {
-			kept += line
-		}
-	}
-	return kept, err
+	kept := slices.DeleteFunc(dotted(string(text)), func(line string) bool { return !slices.Contains(only, keyOf(line)) })
+	return Header + strings.Join(kept, ""), err
 }
 
 // CheckOnly refuses a change to any key but the given ones, if there are any.
