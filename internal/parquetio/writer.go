@@ -78,7 +78,7 @@ type Writer struct {
 }
 
 // groupValues bounds the memory of a row group.
-const groupValues = 1 << 22
+const groupValues = 1 << 20
 
 // NewWriter starts a table of the columns, which the caller fills.
 func NewWriter(to io.Writer, columns ...Source) (*Writer, error) {
