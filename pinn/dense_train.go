@@ -20,7 +20,7 @@ func TrainDense(ctx context.Context, problem PropagatorProblem, settings Network
 	if err != nil {
 		return nil, err
 	}
-	if settings, err = settings.complete(len(p.Starts)); err != nil {
+	if settings, err = settings.complete(DefaultDense(), len(p.Starts)); err != nil {
 		return nil, err
 	}
 	network, err := settings.newNetwork(p.grid.Cells+1, 1)

@@ -11,7 +11,7 @@ import (
 
 // NetworkSettings says how to build and train a [Predictor] or a [Dense]
 // propagator: a density encoder and a time encoder, joined into a decoder, all
-// with GELU. Zero means the value in [DefaultNetwork].
+// with GELU. Zero means the value in [DefaultPredictor] or [DefaultDense].
 type NetworkSettings struct {
 	DensityWidths, TimeWidths, DecoderWidths []int
 	Dropout                                  float64
@@ -25,15 +25,22 @@ type NetworkSettings struct {
 // DefaultRate is the peak of the default schedule, which is [nn.WarmupCosine].
 const DefaultRate = 3e-3
 
-// DefaultNetwork returns the widths and validation fraction that zero stands for.
-func DefaultNetwork() NetworkSettings {
+// DefaultPredictor returns the widths and validation fraction that zero stands for in [TrainPredictor].
+func DefaultPredictor() NetworkSettings {
 	return NetworkSettings{DensityWidths: []int{32, 16}, TimeWidths: []int{64, 64}, DecoderWidths: []int{64, 64}, Validation: 0.1}
 }
 
+// DefaultDense is the same for [TrainDense]. Its output is nearly linear in Δt,
+// and a wide time encoder would only crowd out the features of the density.
+func DefaultDense() NetworkSettings {
+	s := DefaultPredictor()
+	s.TimeWidths = []int{8}
+	return s
+}
+
 // complete fills in the defaults for the given number of training frames.
-func (s NetworkSettings) complete(frames int) (NetworkSettings, error) {
+func (s NetworkSettings) complete(defaults NetworkSettings, frames int) (NetworkSettings, error) {
 	const defaultSteps = 2000
-	defaults := DefaultNetwork()
 	for widths, fallback := range map[*[]int][]int{&s.DensityWidths: defaults.DensityWidths, &s.TimeWidths: defaults.TimeWidths, &s.DecoderWidths: defaults.DecoderWidths} {
 		if len(*widths) == 0 {
 			*widths = fallback

@@ -93,7 +93,7 @@ func TrainPredictor(ctx context.Context, problem PredictorProblem, settings Netw
 	if err != nil {
 		return nil, err
 	}
-	if settings, err = settings.complete(len(problem.Targets)); err != nil {
+	if settings, err = settings.complete(DefaultPredictor(), len(problem.Targets)); err != nil {
 		return nil, err
 	}
 	network, err := settings.newNetwork(header.Grid.Cells+1, predictorTimes)

@@ -93,7 +93,7 @@ type Forecast struct {
 
 // Default returns the settings in force when nothing is given.
 func Default() *Settings {
-	network := pinn.DefaultNetwork()
+	predictor, dense := pinn.DefaultPredictor(), pinn.DefaultDense()
 	counts := convert[Count, int]
 	return &Settings{
 		Seed: 1,
@@ -104,11 +104,11 @@ func Default() *Settings {
 		Analytic: Analytic{XMin: -25, XMax: 50, XStep: 0.01},
 		Network: Network{
 			Bins: 600, Split: 0.9,
-			PredictorDensity: counts(network.DensityWidths), PredictorTime: counts(network.TimeWidths), PredictorDecoder: counts(network.DecoderWidths),
-			PropagatorDensity: counts(network.DensityWidths), PropagatorTime: counts(network.TimeWidths), PropagatorDecoder: counts(network.DecoderWidths),
+			PredictorDensity: counts(predictor.DensityWidths), PredictorTime: counts(predictor.TimeWidths), PredictorDecoder: counts(predictor.DecoderWidths),
+			PropagatorDensity: counts(dense.DensityWidths), PropagatorTime: counts(dense.TimeWidths), PropagatorDecoder: counts(dense.DecoderWidths),
 		},
 		Training: Training{
-			PredictorBatch: 32, PropagatorBatch: 32, Rate: pinn.DefaultRate, MultiStep: 15, Validation: Real(network.Validation),
+			PredictorBatch: 32, PropagatorBatch: 32, Rate: pinn.DefaultRate, MultiStep: 15, Validation: Real(predictor.Validation),
 			PlateauFactor: 0.5, RolloutSeed: 0.25, FigureTimes: 5,
 		},
 		Data: Data{Binary: true, Trajectories: true, Layout: "long"},
