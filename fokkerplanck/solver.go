@@ -159,16 +159,7 @@ func (s *Solver) Solve(ctx context.Context, times []float64) iter.Seq2[histogram
 // times: the closed form if one holds throughout, and otherwise what [Solver.Solve] gives.
 func (s *Solver) Reference(ctx context.Context, times []float64) ([]histogram.Density, error) {
 	frames := make([]histogram.Density, 0, len(times))
-	if exact, ok := s.closedForms(times); ok {
-		for _, g := range exact {
-			if err := ctx.Err(); err != nil {
-				return nil, err
-			}
-			frames = append(frames, g.Density(s.grid))
-		}
-		return frames, nil
-	}
-	for d, err := range s.Solve(ctx, times) {
+	for d, err := range s.best(ctx, times, func(g Gaussian) histogram.Density { return g.Density(s.grid) }) {
 		if err != nil {
 			return nil, err
 		}
@@ -177,36 +168,36 @@ func (s *Solver) Reference(ctx context.Context, times []float64) ([]histogram.De
 	return frames, nil
 }
 
-func (s *Solver) closedForms(times []float64) (forms []Gaussian, ok bool) {
-	forms = make([]Gaussian, len(times))
-	for i, t := range times {
-		if forms[i], ok = FreeGaussian(s.system, t); !ok {
-			return nil, false
-		}
-	}
-	return forms, true
-}
-
 // Tabulate yields, for each of the times, the density at the centres of the
 // grid's cells, where [Solver.Reference] gives its averages. Without a closed
 // form the averages stand in, and differ by Δx²·P″/24.
 func (s *Solver) Tabulate(ctx context.Context, times []float64) iter.Seq2[histogram.Density, error] {
-	exact, ok := s.closedForms(times)
-	if !ok {
-		return s.Solve(ctx, times)
+	centres := s.grid.Centres()
+	return s.best(ctx, times, func(g Gaussian) histogram.Density {
+		d := histogram.NewDensity(s.grid, g.T)
+		for i, x := range centres {
+			d.Values[i] = g.At(x)
+		}
+		return d
+	})
+}
+
+// best yields the closed form, put on the grid by sample, if one holds at all the times. Otherwise it is Solve.
+func (s *Solver) best(ctx context.Context, times []float64, sample func(Gaussian) histogram.Density) iter.Seq2[histogram.Density, error] {
+	forms := make([]Gaussian, len(times))
+	for i, t := range times {
+		var holds bool
+		if forms[i], holds = FreeGaussian(s.system, t); !holds {
+			return s.Solve(ctx, times)
+		}
 	}
 	return func(yield func(histogram.Density, error) bool) {
-		centres := s.grid.Centres()
-		for _, g := range exact {
+		for _, g := range forms {
 			if err := ctx.Err(); err != nil {
 				yield(histogram.Density{}, err)
 				return
 			}
-			d := histogram.NewDensity(s.grid, g.T)
-			for i, x := range centres {
-				d.Values[i] = g.At(x)
-			}
-			if !yield(d, nil) {
+			if !yield(sample(g), nil) {
 				return
 			}
 		}

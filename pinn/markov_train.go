@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/driftwell-sci/driftwell/histogram"
 	"github.com/driftwell-sci/driftwell/internal/team"
@@ -121,12 +122,12 @@ func (f *lawFit) search(ctx context.Context, progress func(float64)) (candidate,
 		return best, err
 	}
 	// A law is worth running if it explains 99% of the change between frames, or nearly all that any can.
-	flexible := f.improve(ctx, unfitted(lawWeights, weakPenalty), ratesOnly)
-	promising := max(0.01, 1.5*flexible.loss)
+	flexible := sync.OnceValue(func() candidate { return f.improve(ctx, unfitted(lawWeights, weakPenalty), ratesOnly) })
+	promising := func(c candidate) bool { return c.loss <= 0.01 || c.loss <= 1.5*flexible().loss }
 
 	for _, free := range []int{constantWeights, lineWeights} {
 		// A simple law is cheap to run even if it fits only roughly, unless its fit has driven D to nothing.
-		if c := f.improve(ctx, unfitted(free, 0), ratesOnly); c.loss <= promising || c.loss < 0.25 && c.weights[lawWeights-1] > -2 {
+		if c := f.improve(ctx, unfitted(free, 0), ratesOnly); promising(c) || c.loss < 0.25 && c.weights[lawWeights-1] > -2 {
 			if c = f.curriculum(ctx, c); c.beats(best) {
 				best = c
 			}
@@ -136,9 +137,9 @@ func (f *lawFit) search(ctx context.Context, progress func(float64)) (candidate,
 		}
 	}
 	progress(0.2)
-	rough := f.relax(flexible, strongestPenalty, weakPenalty, func(c candidate) candidate {
+	rough := f.relax(flexible(), strongestPenalty, weakPenalty, func(c candidate) candidate {
 		// A fit that was held too stiff can have driven D to nothing, so each starts afresh.
-		if c = f.improve(ctx, unfitted(lawWeights, c.penalty), ratesOnly); c.loss <= promising {
+		if c = f.improve(ctx, unfitted(lawWeights, c.penalty), ratesOnly); promising(c) {
 			return f.score(ctx, c)
 		}
 		return c

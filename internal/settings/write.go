@@ -24,10 +24,14 @@ func (s *Settings) TOML(only ...string) (string, error) {
 
 // CheckOnly refuses a change to any key but the given ones, if there are any.
 func (s *Settings) CheckOnly(only []string) error {
+	if len(only) == 0 {
+		return nil
+	}
 	text, err := s.TOML()
 	defaults, defaultsErr := Default().TOML()
+	unchanged := dotted(defaults)
 	for _, line := range dotted(text) {
-		if len(only) > 0 && !slices.Contains(only, keyOf(line)) && !slices.Contains(dotted(defaults), line) {
+		if !slices.Contains(only, keyOf(line)) && !slices.Contains(unchanged, line) {
 			return fmt.Errorf("%s has no effect on this command, which uses only %s", keyOf(line), strings.Join(only, ", "))
 		}
 	}
