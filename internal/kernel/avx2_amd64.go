@@ -23,10 +23,49 @@ func withinF64AVX2(x []float64, low float64, high float64) bool
 func mirrorF64AVX2(x []float64, low float64, high float64)
 
 //go:noescape
+func wrapF64AVX2(x []float64, low float64, high float64)
+
+//go:noescape
+func nearF64AVX2(before []float64, after []float64, diffusion []float64, low float64, high float64, reach float64) uint64
+
+//go:noescape
 func slotsF64AVX2(dst []int32, x []float64, low float64, scale float64, cells float64, margin float64)
 
 //go:noescape
 func hopF64AVX2(dst []float64, src []float64, fromLeft []float64, stay []float64, fromRight []float64, source []float64, weight float64)
+
+//go:noescape
+func addF64AVX2(dst []float64, a []float64, b []float64)
+
+//go:noescape
+func subF64AVX2(dst []float64, a []float64, b []float64)
+
+//go:noescape
+func divF64AVX2(dst []float64, a []float64, b []float64)
+
+//go:noescape
+func minF64AVX2(dst []float64, a []float64, b []float64)
+
+//go:noescape
+func maxF64AVX2(dst []float64, a []float64, b []float64)
+
+//go:noescape
+func absF64AVX2(dst []float64, x []float64)
+
+//go:noescape
+func sqrtF64AVX2(dst []float64, x []float64)
+
+//go:noescape
+func logF64AVX2(dst []float64, x []float64)
+
+//go:noescape
+func signF64AVX2(dst []float64, x []float64)
+
+//go:noescape
+func sinF64AVX2(dst []float64, x []float64)
+
+//go:noescape
+func cosF64AVX2(dst []float64, x []float64)
 
 //go:noescape
 func productF32AVX2(c []float32, start []float32, a []float32, b []float32, rows int, panels int, depth int, cRow int, cPanel int, startRow int, startPanel int, aRow int, aColumn int, bRow int, bPanel int)

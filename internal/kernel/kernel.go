@@ -10,7 +10,10 @@
 // output may be one of the inputs but must not otherwise overlap them.
 package kernel
 
-import "unsafe"
+import (
+	"math"
+	"unsafe"
+)
 
 // Float is a precision that the network kernels support.
 type Float interface{ float32 | float64 }
@@ -26,8 +29,14 @@ type set struct {
 	within          func(x []float64, low, high float64) bool
 	slots           func(dst []int32, x []float64, low, scale, cells, margin float64)
 	hop             func(dst, src, fromLeft, stay, fromRight, source []float64, weight float64)
-	f32             Ops[float32]
-	f64             Ops[float64]
+	wrap            func(x []float64, low, high float64)
+	near            func(before, after, diffusion []float64, low, high, reach float64) uint64
+
+	add, sub, div, min, max        func(dst, a, b []float64)
+	abs, sign, sqrt, log, sin, cos func(dst, x []float64)
+
+	f32 Ops[float32]
+	f64 Ops[float64]
 }
 
 var portable = set{
@@ -40,8 +49,14 @@ var portable = set{
 	within:          withinGo,
 	slots:           slotsGo,
 	hop:             hopGo,
-	f32:             portableOps[float32](),
-	f64:             portableOps[float64](),
+	wrap:            wrapGo,
+	near:            nearGo,
+
+	add: addGo, sub: subGo, div: divGo, min: minGo, max: maxGo,
+	abs: absGo, sign: Each(sign), sqrt: sqrtGo, log: Each(math.Log), sin: Each(bounded(math.Sin)), cos: Each(bounded(math.Cos)),
+
+	f32: portableOps[float32](),
+	f64: portableOps[float64](),
 }
 
 var active = widest()

@@ -18,7 +18,7 @@ const (
 // Group. A generator is xoshiro256++, and its four words are an invertible
 // scramble of (seed, stream, pair), so no two ever start alike.
 func Seed(state []uint64, seed, stream uint64, first int) {
-	key := splitMix(splitMix(seed) + stream)
+	key := Key(seed, stream)
 	for pair := range len(state) / 4 {
 		index := uint64(first/2 + pair)
 		s := state[pair/lanes*4*lanes+pair%lanes:]
@@ -26,6 +26,13 @@ func Seed(state []uint64, seed, stream uint64, first int) {
 		s[lanes] = splitMix(s[0] + seed)
 		s[2*lanes] = splitMix(s[lanes] + stream)
 		s[3*lanes] = splitMix(s[2*lanes] + index)
+	}
+}
+
+// MovePair copies the generator of one pair of particles over that of another.
+func MovePair(state []uint64, to, from int) {
+	for word := range 4 {
+		state[(to/lanes*4+word)*lanes+to%lanes] = state[(from/lanes*4+word)*lanes+from%lanes]
 	}
 }
 

@@ -78,6 +78,37 @@ func mirrorGo(x []float64, low, high float64) {
 	}
 }
 
+// Wrap moves each x that is within one period of [low, high) into it.
+func Wrap(x []float64, low, high float64) { active.wrap(x, low, high) }
+
+func wrapGo(x []float64, low, high float64) {
+	for i, position := range x {
+		if position < low {
+			position = high - (low - position)
+		}
+		if position >= high {
+			position = low + (position - high)
+		}
+		x[i] = position
+	}
+}
+
+// Near takes up to 64 steps, and sets a bit for each whose two signed distances from
+// low, or from high, have a product of at most reach·diffusion. Either may be infinite.
+func Near(before, after, diffusion []float64, low, high, reach float64) uint64 {
+	checkLengths(len(before), len(after), len(diffusion), min(len(before), 64))
+	return active.near(before, after, diffusion, low, high, reach)
+}
+
+func nearGo(before, after, diffusion []float64, low, high, reach float64) (found uint64) {
+	for i, from := range before {
+		if limit := diffusion[i] * reach; !((from-low)*(after[i]-low) > limit && (from-high)*(after[i]-high) > limit) {
+			found |= 1 << i
+		}
+	}
+	return found
+}
+
 // The slots that Slots assigns. Cell i has FirstCellSlot + i, and the slot after the last cell's is for values above.
 const (
 	UnsureSlot = iota

@@ -31,6 +31,14 @@ func TestPhysicsKernelsMatchTheirTwins(t *testing.T) {
 			s.mirror(a.take(n), math.Inf(-1), 0.7)
 			s.mirror(a.take(n), -1, math.Inf(1))
 		}},
+		{"wrap", 0, func(s *set, a *arena[float64], n int) { s.wrap(a.take(n), -1, 0.7) }},
+		{"near", 0, func(s *set, a *arena[float64], n int) {
+			n = min(n, 64)
+			for _, high := range []float64{2, math.Inf(1)} {
+				found, halves := s.near(a.take(n), a.take(n), a.positive(n), -1, high, 0.3), a.take(2)
+				halves[0], halves[1] = float64(found>>32), float64(uint32(found))
+			}
+		}},
 		{"hop", 4, func(s *set, a *arena[float64], n int) {
 			s.hop(a.take(n), a.positive(n+2), a.positive(n), a.positive(n), a.positive(n), a.positive(n), 0.3)
 		}},

@@ -43,7 +43,8 @@ func main() {
 		}
 	}
 	define(single, normals)
-	define(double, polynomial, eulerPolynomial, eulerGeneral, within, mirror, slots, hop)
+	define(double, polynomial, eulerPolynomial, eulerGeneral, within, mirror, wrap, near, slots, hop)
+	define(double, elementary...)
 	for _, p := range []precision{single, double} {
 		fmt.Fprintf(&table, "f%d: Ops[%s]{\n", 8*p.size, p.goType)
 		define(p, product, transpose, adam, mul, addScaled, addProduct, addTriple, exp,

@@ -100,6 +100,36 @@ func mirror(e *emitter) {
 	})
 }
 
+func wrap(e *emitter) {
+	e.begin("wrap", "(x []float64, low, high float64)")
+	x, low, high := base("x"), e.broadcast(argument("low")), e.broadcast(argument("high"))
+	e.sweep("x", 3, func(c cursor) {
+		position := c.load(x)
+		position = e.where(notAtLeast, position, low, e.sub(high, e.sub(low, position)), position)
+		c.store(x, e.where(notAtLeast, position, high, position, e.add(low, e.sub(position, high))))
+	})
+}
+
+func near(e *emitter) {
+	e.begin("near", "(before, after, diffusion []float64, low, high, reach float64) uint64")
+	before, after, diffusion := base("before"), base("after"), base("diffusion")
+	low, high, reach := e.broadcast(argument("low")), e.broadcast(argument("high")), e.broadcast(argument("reach"))
+	found := GP64()
+	XORQ(found, found)
+	e.sweep("before", 1, func(c cursor) {
+		from, to := c.load(before), c.load(after)
+		closest := e.min(e.mul(e.sub(from, low), e.sub(to, low)), e.mul(e.sub(from, high), e.sub(to, high)))
+		lanes := e.lanesWhere(notGreater, closest, e.mul(c.load(diffusion), reach))
+		if c.scalar {
+			ANDQ(Imm(1), lanes)
+		}
+		MOVQ(c.index, reg.RCX)
+		SHLQ(reg.CL, lanes)
+		ORQ(lanes, found)
+	})
+	Store(found, ReturnIndex(0))
+}
+
 func slots(e *emitter) {
 	e.begin("slots", "(dst []int32, x []float64, low, scale, cells, margin float64)")
 	dst, x := base("dst"), base("x")

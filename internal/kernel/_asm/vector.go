@@ -82,6 +82,11 @@ func (e *emitter) or(a, b vec) vec  { return e.binary(VORPS, a, b) }
 func (e *emitter) xor(a, b vec) vec { return e.binary(VXORPS, a, b) }
 func (e *emitter) sqrt(a vec) vec   { return e.unary(pick(e, VSQRTPS, VSQRTPD), a) }
 
+// These treat float64 lanes as integers.
+func (e *emitter) addIntegers(a, b vec) vec       { return e.binary(VPADDQ, a, b) }
+func (e *emitter) shiftLeft(a vec, bits int) vec  { return e.shift(VPSLLQ, a, bits) }
+func (e *emitter) shiftRight(a vec, bits int) vec { return e.shift(VPSRLQ, a, bits) }
+
 // max and min return b where either operand is NaN.
 func (e *emitter) max(a, b vec) vec { return e.binary(pick(e, VMAXPS, VMAXPD), a, b) }
 func (e *emitter) min(a, b vec) vec { return e.binary(pick(e, VMINPS, VMINPD), a, b) }
@@ -162,4 +167,17 @@ func (e *emitter) flagOutside(flags reg.Register, x, low, high vec) {
 	lanes := GP32()
 	extract(outside, lanes)
 	ORL(lanes, flags)
+}
+
+// lanesWhere has a bit for each float64 lane of one register in which the predicate holds of a and b.
+func (e *emitter) lanesWhere(predicate U8, a, b vec) reg.GPVirtual {
+	var holds Op = e.register()
+	extract := VMOVMSKPD
+	if e.masks {
+		holds, extract = K(), KMOVB
+	}
+	VCMPPD(predicate, b[0], a[0], holds)
+	lanes := GP64()
+	extract(holds, lanes.As32())
+	return lanes
 }
