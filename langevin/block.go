@@ -3,6 +3,7 @@ package langevin
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 
 	"github.com/driftwell-sci/driftwell/internal/kernel"
 )
@@ -17,29 +18,51 @@ const (
 
 // A block is consecutive particles that take their steps together.
 type block struct {
-	first      int
-	x          []float64
-	generators []uint64 // for whole groups, even where x ends within one
-	step       int
+	first, size int
+	x           []float64
+	generators  []uint64 // for whole groups, even where x ends within one
+	step        int
+	*roster     // nil without an absorbing wall
+}
+
+// particle is the index of the particle in a slot of x.
+func (b *block) particle(slot int) int {
+	if b.roster == nil {
+		return b.first + slot
+	}
+	return b.first + 2*int(b.pairs[slot/2]) + slot%2
+}
+
+// resize keeps the first n slots.
+func (b *block) resize(n int) {
+	b.x, b.generators = b.x[:n], b.generators[:(n+kernel.Group-1)/kernel.Group*kernel.Group*kernel.WordsPerParticle]
 }
 
 // A stepper is one worker's means of advancing blocks.
 type stepper struct {
 	*run
-	noise            []float32
-	drift, diffusion []float64
-	own              block // for running blocks to the end in turn
-	unreported       int
-	_                [64]byte // keeps workers off each other's cache lines
+	noise []float32
+	// diffusion and before hold D and x at the start of a step.
+	drift, diffusion, before []float64
+	spare                    [5][]float64
+	source                   keyedSource
+	random                   *rand.Rand // reads source
+	own                      block      // for running blocks to the end in turn
+	unreported               int
+	_                        [64]byte // keeps workers off each other's cache lines
 }
 
 func (r *run) newSteppers() []stepper {
 	steppers := make([]stepper, r.workers)
+	vector := func() []float64 { return kernel.Aligned[float64](blockParticles) }
 	for i := range steppers {
-		steppers[i] = stepper{
-			run:   r,
-			noise: kernel.Aligned[float32](blockParticles),
-			drift: kernel.Aligned[float64](blockParticles), diffusion: kernel.Aligned[float64](blockParticles),
+		s := &steppers[i]
+		*s = stepper{run: r, noise: kernel.Aligned[float32](blockParticles), drift: vector(), diffusion: vector(), before: vector(), random: rand.New(&s.source)}
+		for k := range s.spare {
+			s.spare[k] = vector()
+		}
+		if d, constant := ConstantValue(r.law.Diffusion); constant {
+			kernel.Fill(s.diffusion, d) // a fused step does not
 		}
 	}
 	return steppers
@@ -51,14 +74,12 @@ func (s *stepper) start(b *block, index int) {
 		b.x, b.generators = make([]float64, blockParticles), make([]uint64, blockParticles*kernel.WordsPerParticle)
 	}
 	b.first, b.step = s.firstParticle(index), 0
-	n := s.firstParticle(index+1) - b.first
-	b.x, b.generators = b.x[:n], b.generators[:ceilDiv(n, kernel.Group)*kernel.Group*kernel.WordsPerParticle]
-
+	b.size = s.firstParticle(index+1) - b.first
+	b.resize(b.size)
 	kernel.Seed(b.generators, s.Seed, s.Stream, b.first)
-	Constant(s.Start.X).Eval(b.x, nil, 0)
-	if s.Start.Std > 0 {
-		kernel.EulerPolynomial(b.x, s.draw(b), []float64{0}, s.Start.Std)
-		s.Walls.confine(b.x)
+	s.place(b)
+	if s.Walls.Has(Absorbing) {
+		s.enrol(b)
 	}
 }
 
@@ -73,15 +94,16 @@ func (s *stepper) advance(ctx context.Context, b *block, frame int) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		steps := min(checkEvery, last-b.step)
-		if err := s.takeSteps(b, steps); err != nil {
-			return err
+		steps := last - b.step
+		if len(b.x) == 0 {
+			b.step = last
+		} else {
+			steps = min(steps, checkEvery)
+			if err := s.takeSteps(b, steps); err != nil {
+				return err
+			}
 		}
-		if i := firstOutside(b.x, -s.largest, s.largest); i >= 0 {
-			return fmt.Errorf("particle %d blew up (x = %v) by t = %.6g: the drift is unstable, or too steep for the time step %v",
-				b.first+i, b.x[i], s.time(b.step), s.Dt)
-		}
-		if s.unreported += steps * len(b.x); s.unreported >= reportEvery || b.step == s.Steps {
+		if s.unreported += steps * b.size; s.unreported >= reportEvery || b.step == s.Steps {
 			s.report(s.unreported)
 			s.unreported = 0
 		}
@@ -90,21 +112,33 @@ func (s *stepper) advance(ctx context.Context, b *block, frame int) error {
 }
 
 func (s *stepper) takeSteps(b *block, steps int) error {
-	walled := s.Walls != Walls{}
+	mirrored, bridged := s.mirrored != Walls{}, s.bridged != Walls{}
 	for range steps {
-		if s.shift != nil {
-			kernel.EulerPolynomial(b.x, s.draw(b), s.shift, s.amplitude)
-		} else {
-			drift, diffusion := s.drift[:len(b.x)], s.diffusion[:len(b.x)]
-			if err := s.Eval(drift, diffusion, b.x, s.time(b.step)); err != nil {
-				return err
-			}
-			kernel.EulerGeneral(b.x, s.draw(b), drift, diffusion, s.Dt)
+		if bridged {
+			copy(s.before, b.x)
 		}
-		if walled {
-			s.Walls.confine(b.x)
+		if err := s.move(s, b); err != nil {
+			return s.explain(b, err)
+		}
+		if bridged {
+			s.meetWalls(b)
+		}
+		if mirrored {
+			s.mirrored.confine(b.x)
 		}
 		b.step++
 	}
-	return nil
+	if b.roster != nil {
+		b.dropEmptyPairs()
+	}
+	return s.explain(b, nil)
+}
+
+// explain returns the error of a path that has blown up, which is the cause of any other.
+func (s *stepper) explain(b *block, otherwise error) error {
+	if i := firstOutside(b.x, -s.largest, s.largest); i >= 0 {
+		return fmt.Errorf("particle %d blew up (x = %v) by t = %.6g: the drift is unstable, or too steep for the time step %v",
+			b.particle(i), b.x[i], s.time(b.step), s.Dt)
+	}
+	return otherwise
 }

@@ -1,6 +1,7 @@
 package langevin
 
 import (
+	"cmp"
 	"math"
 	"sync"
 
@@ -26,11 +27,14 @@ type run struct {
 	Settings
 	workers, blocks, groups int
 
-	// With a polynomial drift and constant diffusion, a step adds shift(x) +
-	// amplitude·noise in one kernel. Otherwise shift is nil.
-	shift     []float64
-	amplitude float64
-	largest   float64 // a position beyond it has blown up
+	law        Law
+	move       move
+	cumulative []float64 // of a start's density
+	key        uint64
+	largest    float64 // a position beyond it has blown up
+
+	// mirrored has the walls that act on the end of a step, and bridged those that act on the path within it.
+	mirrored, bridged Walls
 
 	mutex sync.Mutex
 	done  float64 // particle-steps
@@ -47,13 +51,32 @@ func newRun(system System, settings Settings) (*run, error) {
 	r.workers = int(min(float64(min(team.Size(settings.Workers), r.groups)), 1+r.particleSteps()/workerSteps))
 	r.blocks = min(ceilDiv(r.groups, blockGroups*r.workers)*r.workers, r.groups)
 
-	if diffusion, ok := ConstantValue(system.Diffusion); ok {
-		r.amplitude = math.Sqrt(2 * diffusion * settings.Dt)
-		for _, coefficient := range asPolynomial(system.Drift) {
-			r.shift = append(r.shift, coefficient*settings.Dt)
+	r.key, r.cumulative = kernel.Key(settings.Seed, settings.Stream), system.Start.cumulative(system.Walls)
+	r.law = system.Law(r.stepLength())
+	r.mirrored, r.bridged = system.Walls.only(Reflecting, Periodic), system.Walls.only(Absorbing)
+	if settings.Scheme == Weak2 || settings.Scheme == Exact {
+		r.bridged = system.Walls.only(Absorbing, Reflecting)
+	}
+	var err error
+	r.move, err = r.chooseMove()
+	return r, err
+}
+
+// stepLength is about how far a particle moves in its first step. A simulation
+// is right only if the fields are smooth over that length.
+func (r *run) stepLength() float64 {
+	low, high := r.Start.Range()
+	left, right := r.Walls.Bounds()
+	x, value := []float64{min(max(low/2+high/2, left), right)}, []float64{0}
+	if r.Diffusion.Eval(value, x, r.Start.T); value[0] > 0 {
+		return math.Sqrt(2 * value[0] * r.Dt)
+	}
+	if r.Drift != nil {
+		if r.Drift.Eval(value, x, r.Start.T); math.Abs(value[0]) > 0 {
+			return math.Abs(value[0]) * r.Dt
 		}
 	}
-	return r, nil
+	return 1e-3 * min(right-left, cmp.Or(math.Abs(x[0]), 1))
 }
 
 func ceilDiv(a, b int) int { return (a-1)/b + 1 }

@@ -16,6 +16,8 @@ type Settings struct {
 	Steps     int
 	Dt        float64 // the time step
 
+	Scheme Scheme
+
 	// SaveEvery is the number of steps between frames; 0 means every step.
 	// Frames are saved at step 0, at each multiple, and at the last step.
 	SaveEvery int
@@ -37,6 +39,8 @@ func (s Settings) Validate() error {
 		return fmt.Errorf("the setting Particles must be at least 1, not %d", s.Particles)
 	case s.Steps < 1:
 		return fmt.Errorf("the setting Steps must be at least 1, not %d", s.Steps)
+	case s.Scheme < Euler || s.Scheme > Exact:
+		return fmt.Errorf("unknown Scheme: %d", s.Scheme)
 	case s.SaveEvery < 0:
 		return fmt.Errorf("the setting SaveEvery must be at least 0, not %d", s.SaveEvery)
 	case !(s.Dt > 0) || math.IsInf(s.Dt*float64(s.Steps), 0):

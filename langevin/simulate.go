@@ -11,7 +11,7 @@ import (
 	"github.com/driftwell-sci/driftwell/internal/team"
 )
 
-// A Frame is the position of every particle at one time.
+// A Frame is the position of every particle at one time. That of an absorbed particle is NaN.
 type Frame struct {
 	Step int // the number of steps taken
 	T    float64
@@ -64,7 +64,7 @@ func (r *run) stream(ctx context.Context, yield func(Frame) bool) error {
 				if err := s.advance(ctx, &b, first+k); err != nil {
 					return err
 				}
-				copy(positions[k*n+b.first:], b.x)
+				copy(positions[k*n+b.first:], s.positions(&b))
 			}
 			blocks[index] = b
 			return nil
@@ -82,8 +82,8 @@ func (r *run) stream(ctx context.Context, yield func(Frame) bool) error {
 	return nil
 }
 
-// blockByBlock runs each block to the end in turn, and shows it to observe at every frame.
-func (r *run) blockByBlock(ctx context.Context, observe func(worker, frame int, b *block)) error {
+// blockByBlock runs each block to the end in turn, and shows its positions to observe at every frame.
+func (r *run) blockByBlock(ctx context.Context, observe func(worker, frame, first int, x []float64)) error {
 	steppers := r.newSteppers()
 	return team.Try(ctx, r.workers, r.blocks, func(worker, index int) error {
 		s := &steppers[worker]
@@ -92,7 +92,7 @@ func (r *run) blockByBlock(ctx context.Context, observe func(worker, frame int, 
 			if err := s.advance(ctx, &s.own, frame); err != nil {
 				return err
 			}
-			observe(worker, frame, &s.own)
+			observe(worker, frame, s.own.first, s.positions(&s.own))
 		}
 		return nil
 	})
@@ -123,7 +123,7 @@ func Histograms(ctx context.Context, system System, settings Settings, grid hist
 			}
 		}
 	}
-	err = r.blockByBlock(ctx, func(worker, frame int, b *block) { counts[worker][frame].Add(b.x) })
+	err = r.blockByBlock(ctx, func(worker, frame, _ int, x []float64) { counts[worker][frame].Add(x) })
 	if err != nil {
 		return nil, err
 	}
@@ -148,12 +148,13 @@ func Record[T float32 | float64](ctx context.Context, dst []T, system System, se
 		panic(fmt.Sprintf("langevin: Record needs room for %d frames of %d particles, not %d numbers", r.Frames(), r.Particles, len(dst)))
 	}
 	if kernel.Line[T]() == kernel.Line[float32]() {
-		if r.largest = math.MaxFloat32; math.Abs(system.Start.X)+7*system.Start.Std > r.largest {
-			return fmt.Errorf("the start %+v is too large for float32", system.Start)
+		r.largest = math.MaxFloat32
+		if low, high := system.Start.Range(); max(-low, high) > r.largest {
+			return fmt.Errorf("the start, from %v to %v, is too large for float32", low, high)
 		}
 	}
 	ops := kernel.For[T]()
-	return r.blockByBlock(ctx, func(_, frame int, b *block) {
-		ops.Narrow(dst[frame*r.Particles+b.first:][:len(b.x)], b.x)
+	return r.blockByBlock(ctx, func(_, frame, first int, x []float64) {
+		ops.Narrow(dst[frame*r.Particles+first:][:len(x)], x)
 	})
 }

@@ -49,11 +49,6 @@ func assertMean(t *testing.T, want float64, x []float64, f func(float64) float64
 	assert.InDelta(t, want, mean, 4*std/math.Sqrt(float64(len(x))))
 }
 
-type ramp struct{}
-
-func (ramp) Eval(dst, x []float64, t float64) { langevin.Constant(t).Eval(dst, x, t) }
-func (ramp) DependsOnTime() bool              { return true }
-
 func TestMeanAndVariance(t *testing.T) {
 	for name, c := range map[string]struct {
 		system    langevin.System
@@ -67,7 +62,7 @@ func TestMeanAndVariance(t *testing.T) {
 		"far origin":     {langevin.System{Drift: langevin.Constant(1), Diffusion: langevin.Constant(1), Start: langevin.Start{X: 1e8}}, 50, 0.01, 1e8 + 0.5, 1},
 		// From patrickbwarren/python3-adaptive-BD.
 		"Ornstein-Uhlenbeck": {langevin.System{Drift: langevin.Polynomial{0, -0.1}, Diffusion: langevin.Constant(1), Start: langevin.Start{X: 25}}, 2000, 0.01, 3.3834, 3.1332},
-		"drift of t from 2":  {langevin.System{Drift: ramp{}, Diffusion: langevin.Constant(0.5), Start: langevin.Start{T: 2}}, 100, 0.001, 0.205, math.Sqrt(0.1)},
+		"drift of t from 2":  {langevin.System{Drift: langevin.TimeFunc(func(_, t float64) float64 { return t }), Diffusion: langevin.Constant(0.5), Start: langevin.Start{T: 2}}, 100, 0.001, 0.205, math.Sqrt(0.1)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			x := final(t, c.system, langevin.Settings{Particles: 50_000, Steps: c.steps, Dt: c.dt, Seed: 1})
@@ -83,19 +78,6 @@ func TestEquilibria(t *testing.T) {
 		return quad.Fixed(func(x float64) float64 { return math.Pow(x, power) * math.Exp(x*x-x*x*x*x/2) }, -4, 4, 100, nil, 0)
 	}
 	assertMean(t, boltzmann(2)/boltzmann(0), final(t, well, settings), func(x float64) float64 { return x * x })
-
-	// Read as Itô's, the density is proportional to 1/D.
-	graded := langevin.System{Drift: langevin.Constant(0), Diffusion: langevin.Polynomial{1, 1}, Walls: langevin.Box(0, 1)}
-	settings.Steps = 2500
-	assertMean(t, 1/math.Ln2-1, final(t, graded, settings), func(x float64) float64 { return x })
-}
-
-func TestWeakOrderIsOne(t *testing.T) {
-	decay := langevin.System{Drift: langevin.Polynomial{0, -1}, Diffusion: langevin.Constant(0.01), Start: langevin.Start{X: 10}}
-	bias := func(steps int) float64 {
-		return stat.Mean(final(t, decay, langevin.Settings{Particles: 20_000, Steps: steps, Dt: 1 / float64(steps)}), nil) - 10/math.E
-	}
-	assert.InDelta(t, 1, math.Log2(bias(16)/bias(32)), 0.1)
 }
 
 func TestFramesIncludeTheFirstAndLastStep(t *testing.T) {

@@ -1,8 +1,10 @@
 package langevin
 
 import (
+	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/driftwell-sci/driftwell/internal/kernel"
 )
@@ -13,7 +15,9 @@ type WallKind int
 // The kinds of end.
 const (
 	Open       WallKind = iota // there is no wall
-	Reflecting                 // a step that ends beyond the wall is mirrored in it
+	Reflecting                 // it turns the particle back
+	Absorbing                  // it takes the particle out at first touch
+	Periodic                   // it hands the particle to the other end, which must be periodic too
 )
 
 // A Wall is one end of the system. The zero Wall is an open end.
@@ -28,6 +32,29 @@ type Walls struct{ Left, Right Wall }
 // Box returns reflecting walls at left and right.
 func Box(left, right float64) Walls {
 	return Walls{Left: Wall{Reflecting, left}, Right: Wall{Reflecting, right}}
+}
+
+// Interval returns absorbing walls at left and right.
+func Interval(left, right float64) Walls {
+	return Walls{Left: Wall{Absorbing, left}, Right: Wall{Absorbing, right}}
+}
+
+// Ring returns periodic walls, between which positions lie in [left, right).
+func Ring(left, right float64) Walls {
+	return Walls{Left: Wall{Periodic, left}, Right: Wall{Periodic, right}}
+}
+
+// Has reports whether either end is of the given kind.
+func (w Walls) Has(kind WallKind) bool { return w.Left.Kind == kind || w.Right.Kind == kind }
+
+// only opens the ends that are not of the given kinds.
+func (w Walls) only(kinds ...WallKind) Walls {
+	for _, wall := range []*Wall{&w.Left, &w.Right} {
+		if !slices.Contains(kinds, wall.Kind) {
+			*wall = Wall{}
+		}
+	}
+	return w
 }
 
 // Bounds returns the positions of the walls, with an open end at infinity.
@@ -46,7 +73,7 @@ func (w Walls) Bounds() (low, high float64) {
 func (w Walls) Validate() error {
 	for _, wall := range []Wall{w.Left, w.Right} {
 		switch {
-		case wall.Kind != Open && wall.Kind != Reflecting:
+		case wall.Kind < Open || wall.Kind > Periodic:
 			return fmt.Errorf("unknown kind of wall: %d", wall.Kind)
 		case wall.Kind == Open && wall.At != 0:
 			return fmt.Errorf("the wall at %v has no Kind", wall.At)
@@ -54,15 +81,22 @@ func (w Walls) Validate() error {
 			return fmt.Errorf("a wall must be at a finite position, not %v", wall.At)
 		}
 	}
+	if w.Has(Periodic) && w.Left.Kind != w.Right.Kind {
+		return errors.New("if one wall is periodic, the other must be too")
+	}
 	if low, high := w.Bounds(); low >= high {
 		return fmt.Errorf("the left wall (%v) must be below the right one (%v)", low, high)
 	}
 	return nil
 }
 
-// confine mirrors each x in the walls until it lies between them. One that is not finite stays so.
+// confine mirrors or wraps each x until it lies between the walls. One that is not finite stays so.
 func (w Walls) confine(x []float64) {
 	low, high := w.Bounds()
+	if w.Has(Periodic) {
+		wrap(x, low, high)
+		return
+	}
 	if kernel.Within(x, low, high) {
 		return
 	}
@@ -73,5 +107,32 @@ func (w Walls) confine(x []float64) {
 		if position < low { // it crossed the whole box: the images repeat with twice its width
 			x[i] = min(low+math.Abs(math.Remainder(position-low, 2*(high-low))), high)
 		}
+	}
+}
+
+func wrap(x []float64, low, high float64) {
+	last := math.Nextafter(high, low)
+	if kernel.Wrap(x, low, high); kernel.Within(x, low, last) {
+		return
+	}
+	for i, position := range x {
+		if period := high - low; position < low || position > last {
+			x[i] = min(low+math.Mod(math.Mod(position-low, period)+period, period), last)
+		}
+	}
+}
+
+// clamp moves each x that is beyond a wall onto it, or around the ring. It overwrites spare.
+func (w Walls) clamp(x, spare []float64) {
+	low, high := w.Bounds()
+	switch {
+	case w == Walls{} || kernel.Within(x, low, high):
+	case w.Has(Periodic):
+		wrap(x, low, high)
+	default:
+		kernel.Fill(spare, low)
+		kernel.Max(x, x, spare)
+		kernel.Fill(spare, high)
+		kernel.Min(x, x, spare)
 	}
 }

@@ -1,9 +1,16 @@
-// Package formula turns text such as "x - x^3" into a [langevin.Field].
+// Package formula turns text such as "x - x^3 + 0.3*sin(2*pi*t)" into a [langevin.Field].
 //
-// A formula is a polynomial in x: numbers, pi, named constants, parentheses, +,
-// -, *, division by a constant, and powers, written ^ or **. It is expanded
-// into powers of x, so far from the origin a formula such as (x - 1e8)^3 loses
-// digits; shift the origin instead.
+// A formula is arithmetic and nothing else. It may hold
+//
+//   - x, t, numbers, pi, e and named constants;
+//   - parentheses, +, -, *, / and powers, written ^ or **;
+//   - sin, cos, tan, exp, log (or ln), log10, log2, sqrt, sinh, cosh, tanh, abs, sign,
+//     step (0 below zero, ½ at zero, 1 above), and min, max and pow of two arguments;
+//   - asin, acos, atan, erf, erfc, floor and ceil, which alone have no vector kernel.
+//
+// The field is [langevin.Differentiable]; a jump counts as having no slope.
+// A sum of powers of x becomes a [langevin.Polynomial], which simulates fastest.
+// Powers and products of sums are never multiplied out, so (x - 1e8)^3 keeps its digits.
 package formula
 
 import (
@@ -11,148 +18,123 @@ import (
 	"fmt"
 	"math"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/parser"
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/driftwell-sci/driftwell/internal/kernel"
 	"github.com/driftwell-sci/driftwell/langevin"
 )
 
-// Limits on a formula. Its length also bounds how deeply it nests.
+// Limits on a formula: its characters, and how deeply its parentheses nest.
 const (
 	MaxLength = 2000
-	MaxDegree = 32
+	MaxDepth  = 64
 )
 
 // Parse returns the field that the text describes. An error points at the place in the text.
 func Parse(text string, constants map[string]float64) (langevin.Field, error) {
-	if len(text) > MaxLength {
-		return nil, fmt.Errorf("a formula has at most %d characters, not %d", MaxLength, len(text))
+	if length := utf8.RuneCountInString(text); length > MaxLength {
+		return nil, fmt.Errorf("a formula has at most %d characters, not %d", MaxLength, length)
 	}
-	if _, taken := constants["x"]; taken {
-		return nil, errors.New("x is the position, and cannot name a constant")
+	for _, variable := range []string{"x", "t"} {
+		if _, taken := constants[variable]; taken {
+			return nil, fmt.Errorf("%s is a variable, and cannot name a constant", variable)
+		}
 	}
-	// The parser would take what follows for a comment, and silently drop it.
-	if at := max(strings.Index(text, "//"), strings.Index(text, "/*")); at >= 0 {
-		return nil, fmt.Errorf("at character %d of %q: %q is not an operator", at+1, text, text[at:at+2])
-	}
-	tree, err := parser.Parse(text)
-	var p langevin.Polynomial
-	if err == nil {
-		p, err = expander(constants).expand(tree.Node)
-	}
+	root, err := reader(constants).parse(text)
 	if located, ok := errors.AsType[*file.Error](err); ok {
 		return nil, fmt.Errorf("at character %d of %q: %s", located.From+1, text, located.Message)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if len(p) == 1 {
-		return langevin.Constant(p[0]), nil
+	return compile(root), nil
+}
+
+// A reader knows the named constants.
+type reader map[string]float64
+
+func refuse(at int, message string) (*node, error) {
+	return nil, &file.Error{Location: file.Location{From: at}, Message: message}
+}
+
+func (r reader) parse(text string) (*node, error) {
+	depth, previous := 0, ' '
+	for at, c := range []rune(text) {
+		if depth += strings.Count(string(c), "(") - strings.Count(string(c), ")"); depth > MaxDepth {
+			return refuse(at, fmt.Sprintf("parentheses nest at most %d deep", MaxDepth))
+		}
+		// The parser would take what follows for a comment, and silently drop it.
+		if previous == '/' && (c == '/' || c == '*') {
+			return refuse(at-1, fmt.Sprintf(`"/%c" is not an operator`, c))
+		}
+		previous = c
 	}
-	return p, nil
+	tree, err := parser.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	return r.read(tree.Node)
 }
 
-// An expander knows the named constants.
-type expander map[string]float64
-
-func refuse(node ast.Node, message string) (langevin.Polynomial, error) {
-	return nil, &file.Error{Location: node.Location(), Message: message}
-}
-
-const notPolynomial = "only polynomials in x are supported"
-
-// expand returns at least one coefficient, and no leading zeros.
-func (e expander) expand(node ast.Node) (p langevin.Polynomial, err error) {
-	switch n := node.(type) {
+func (r reader) read(syntax ast.Node) (n *node, err error) {
+	at := syntax.Location().From
+	switch s := syntax.(type) {
 	case *ast.IntegerNode:
-		p = langevin.Polynomial{float64(n.Value)}
+		n = constant(float64(s.Value))
 	case *ast.FloatNode:
-		p = langevin.Polynomial{n.Value}
+		n = constant(s.Value)
 	case *ast.IdentifierNode:
-		p, err = e.name(n)
+		n, err = r.name(s.Value, at)
 	case *ast.UnaryNode:
-		p, err = e.binary(&ast.BinaryNode{Operator: n.Operator, Left: &ast.IntegerNode{}, Right: n.Node}, n)
+		n, err = r.call(s.Operator, at, &ast.IntegerNode{}, s.Node)
 	case *ast.BinaryNode:
-		p, err = e.binary(n, n)
+		n, err = r.call(s.Operator, at, s.Left, s.Right)
+	case *ast.BuiltinNode:
+		n, err = r.call(s.Name, at, s.Arguments...)
+	case *ast.CallNode:
+		n, err = r.call(s.Callee.String(), s.Callee.Location().From, s.Arguments...)
 	default:
-		return refuse(node, notPolynomial)
+		return refuse(at, "a formula holds only arithmetic")
 	}
-	if err != nil {
-		return nil, err
+	if err == nil && !kernel.Finite(n.coefficients) {
+		return refuse(at, "the result is not finite")
 	}
-	for len(p) > 1 && p[len(p)-1] == 0 {
-		p = p[:len(p)-1]
-	}
-	switch {
-	case len(p) > MaxDegree+1:
-		return refuse(node, fmt.Sprintf("the degree is above %d", MaxDegree))
-	case !kernel.Finite(p):
-		return refuse(node, "the result is not finite")
-	}
-	return p, nil
+	return n, err
 }
 
-func (e expander) name(n *ast.IdentifierNode) (langevin.Polynomial, error) {
-	switch value, named := e[n.Value]; {
-	case named:
-		return langevin.Polynomial{value}, nil
-	case n.Value == "x":
-		return langevin.Polynomial{0, 1}, nil
-	case n.Value == "pi":
-		return langevin.Polynomial{math.Pi}, nil
+func (r reader) name(name string, at int) (*node, error) {
+	if value, named := r[name]; named {
+		return constant(value), nil
 	}
-	return refuse(n, fmt.Sprintf("%q is not x, pi or a named constant", n.Value))
+	if n, known := map[string]*node{"x": position, "t": clock, "pi": constant(math.Pi), "e": constant(math.E)}[name]; known {
+		return n, nil
+	}
+	return refuse(at, fmt.Sprintf("%q is not x, t, pi, e or a named constant", name))
 }
 
-func (e expander) binary(n *ast.BinaryNode, place ast.Node) (langevin.Polynomial, error) {
-	a, err := e.expand(n.Left)
-	if err != nil {
-		return nil, err
+func (r reader) call(name string, at int, arguments ...ast.Node) (*node, error) {
+	ofOne, ofTwo, want := functionOfOne(name), functionOfTwo(name), 1
+	if ofTwo != nil {
+		want = 2
+	} else if ofOne == nil {
+		return refuse(at, fmt.Sprintf("%q is not a known function or operator", name))
 	}
-	b, err := e.expand(n.Right)
-	if err != nil {
-		return nil, err
+	if len(arguments) != want {
+		return refuse(at, fmt.Sprintf("%s takes %d argument(s), not %d", name, want, len(arguments)))
 	}
-	isPower := n.Operator == "^" || n.Operator == "**"
-	switch {
-	case n.Operator == "+":
-		return add(a, 1, b), nil
-	case n.Operator == "-":
-		return add(a, -1, b), nil
-	case n.Operator == "*":
-		return multiply(a, b), nil
-	case n.Operator == "/" && len(b) == 1:
-		for i := range a {
-			a[i] /= b[0]
+	var values [2]*node
+	for i, argument := range arguments {
+		var err error
+		if values[i], err = r.read(argument); err != nil {
+			return nil, err
 		}
-		return a, nil
-	case isPower && len(a) == 1 && len(b) == 1:
-		return langevin.Polynomial{math.Pow(a[0], b[0])}, nil
-	case isPower && len(b) == 1 && b[0] >= 0 && b[0] == math.Trunc(b[0]):
-		power := langevin.Polynomial{1}
-		for range int(min(b[0], MaxDegree+1)) { // any more is refused anyway
-			power = multiply(power, a)
-		}
-		return power, nil
 	}
-	return refuse(place, notPolynomial)
-}
-
-func add(a langevin.Polynomial, sign float64, b langevin.Polynomial) langevin.Polynomial {
-	sum := make(langevin.Polynomial, max(len(a), len(b)))
-	copy(sum, a)
-	floats.AddScaled(sum[:len(b)], sign, b)
-	return sum
-}
-
-func multiply(a, b langevin.Polynomial) langevin.Polynomial {
-	product := make(langevin.Polynomial, len(a)+len(b)-1)
-	for i, coefficient := range a {
-		floats.AddScaled(product[i:][:len(b)], coefficient, b)
+	if ofTwo != nil {
+		return ofTwo(values[0], values[1]), nil
 	}
-	return product
+	return ofOne(values[0]), nil
 }
