@@ -20,12 +20,12 @@ const tailReach = 8.5
 // the system is not such a one, if t is before its start, or if by then a wall
 // has come within 8.5 standard deviations.
 func FreeGaussian(system langevin.System, t float64) (Gaussian, bool) {
-	v, constantDrift := langevin.ConstantValue(system.Drift)
-	d, constantDiffusion := langevin.ConstantValue(system.Diffusion)
-	start, elapsed := system.Start, t-system.Start.T
-	if !constantDrift || !constantDiffusion || !(elapsed >= 0) || math.IsInf(elapsed, 0) || system.Validate() != nil {
+	law, elapsed, ok := fromGaussian(system, t)
+	v, d, constant := constantFields(law)
+	if !ok || !constant {
 		return Gaussian{}, false
 	}
+	start := system.Start
 	after := func(s float64) Gaussian {
 		return Gaussian{T: t, Mean: start.X + v*s, Std: math.Hypot(start.Std, math.Sqrt(2*d*s))}
 	}
@@ -42,6 +42,40 @@ func FreeGaussian(system langevin.System, t float64) (Gaussian, bool) {
 		}
 	}
 	return after(elapsed), true
+}
+
+// OrnsteinUhlenbeck is like [FreeGaussian], for a drift a - k·x with k not 0. The mean relaxes
+// to a/k as exp(-k·t), and the variance to D/k twice as fast.
+func OrnsteinUhlenbeck(system langevin.System, t float64) (Gaussian, bool) {
+	law, elapsed, ok := fromGaussian(system, t)
+	v := langevin.Coefficients(law.Drift)
+	d, constant := langevin.ConstantValue(law.Diffusion)
+	if !ok || !constant || len(v) != 2 {
+		return Gaussian{}, false
+	}
+	start, k := system.Start, -v[1]
+	g := Gaussian{
+		T: t, Mean: start.X - (v[0]-k*start.X)*math.Expm1(-k*elapsed)/k,
+		Std: math.Hypot(start.Std*math.Exp(-k*elapsed), math.Sqrt(-d*math.Expm1(-2*k*elapsed)/k)),
+	}
+	low, high := system.Walls.Bounds()
+	reach := tailReach * max(start.Std, g.Std)
+	return g, !math.IsInf(reach+math.Abs(g.Mean), 0) && min(start.X, g.Mean)-reach >= low && max(start.X, g.Mean)+reach <= high
+}
+
+// fromGaussian returns the law and the time since the start, if the system is valid and starts from a Gaussian or a point by t.
+func fromGaussian(system langevin.System, t float64) (law langevin.Law, elapsed float64, ok bool) {
+	elapsed = t - system.Start.T
+	if !(elapsed >= 0) || math.IsInf(elapsed, 0) || !system.Start.IsGaussian() || system.Validate() != nil {
+		return law, 0, false
+	}
+	return system.Law(1), elapsed, true // no length matters to the polynomials that have closed forms
+}
+
+func constantFields(law langevin.Law) (v, d float64, ok bool) {
+	v, constantDrift := langevin.ConstantValue(law.Drift)
+	d, constantDiffusion := langevin.ConstantValue(law.Diffusion)
+	return v, d, constantDrift && constantDiffusion
 }
 
 // At is the density at x. That of a point is +Inf at the point and 0 elsewhere.

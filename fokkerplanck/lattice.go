@@ -1,98 +1,111 @@
 package fokkerplanck
 
 import (
-	"fmt"
 	"math"
+	"slices"
 
-	"github.com/driftwell-sci/driftwell/histogram"
+	"github.com/driftwell-sci/driftwell/internal/kernel"
+	"github.com/driftwell-sci/driftwell/langevin"
 )
 
-const (
-	// MaxLatticeCells is the most cells that a [Solver] uses to follow a density.
-	MaxLatticeCells = 2_000_000
-	// leastBoxCells keeps a lattice between two walls from coarsening away when the density is flat.
-	leastBoxCells = 64
-	// negligible is the share of the mass below which a cell counts as empty.
-	negligible = 1e-13
-	// slack is the share of a cell that is put down to rounding.
-	slack = 1e-6
-)
-
-// spacingFor returns the widest spacing of at most width. A spacing is the window's cell times a power of two.
-func (s *Solver) spacingFor(width float64) float64 {
-	return math.Ldexp(s.window.Width(), int(math.Floor(math.Log2(width/s.window.Width())+slack)))
-}
-
-// cover returns a grid from about low to high, of cells no wider than the
-// spacing h. It ends exactly at any wall that it meets. If it meets none, it
-// lines up with the window, so that reading the density out is a plain sum.
-func (s *Solver) cover(low, high, h float64) (histogram.Grid, error) {
-	low, high = math.Floor(low/h+slack)*h, math.Ceil(high/h-slack)*h
-	left, right := low <= s.low+2*h, high >= s.high-2*h
-	if left {
-		low = s.low
-	}
-	if right {
-		high = s.high
-	}
-	cells := math.Ceil((high-low)/h - slack)
-	switch {
-	case left && right:
-		cells = max(cells, leastBoxCells)
-	case left:
-		high = low + cells*h
-	case right:
-		low = high - cells*h
-	}
-	if !(cells <= MaxLatticeCells) {
-		return histogram.Grid{}, fmt.Errorf("following the density on [%.4g, %.4g] takes %.3g cells, over the limit of %d: the drift is too strong for the diffusion, or runs away",
-			s.grid.Min+low, s.grid.Min+high, cells, MaxLatticeCells)
-	}
-	grid := histogram.Grid{Min: low, Max: high, Cells: int(cells)}
-	return grid, grid.Validate()
-}
-
-// A lattice is a grid with the system's chain on it.
+// A lattice is a span with the system's chain on it. It is a [generator].
 type lattice struct {
-	grid     histogram.Grid
-	operator *Operator
-	// For the estimate of the error: each cell's Péclet number |v|h/D, and how much the fields change across it.
-	peclet, roughness []float64
+	span
+	law      langevin.Law
+	x, gaps  []float64
+	operator *Operator // nil if the fields depend on time
+
+	// The rest holds at time t.
+	t                float64
+	drift, diffusion []float64
+	chain            chain
 	// undefined lists the cells where a field has no valid value. The lattice reaches beyond
 	// the density, as past the zero of a diffusion, so that is an error only if mass gets there.
 	undefined []int
+	// For the estimate of the error, or nil until it asks: each cell's Péclet number, and how much that changes across it.
+	peclet, roughness []float64
 }
 
-func (s *Solver) newLattice(grid histogram.Grid, t float64) (*lattice, error) {
-	n, h := grid.Cells, grid.Width()
-	l := &lattice{grid: grid, peclet: make([]float64, n), roughness: make([]float64, n)}
-	x, drift, diffusion := make([]float64, n), make([]float64, n), make([]float64, n)
-	for i := range x {
-		x[i] = s.grid.Min + grid.Centre(i)
+func (d *domain) newLattice(law langevin.Law, s span, t float64) (*lattice, error) {
+	n, h := s.Cells, s.Width()
+	l := &lattice{span: s, law: law, t: math.NaN(), x: make([]float64, n), gaps: make([]float64, n+1), drift: make([]float64, n), diffusion: make([]float64, n)}
+	for i := range l.gaps {
+		u := s.Centre(i)
+		if l.gaps[i] = h; u-h < d.coreLow || u > d.coreHigh {
+			l.gaps[i] = d.offset(u) - d.offset(u-h)
+		}
+		if i < n {
+			l.x[i] = d.position(u)
+		}
 	}
-	if s.system.Eval(drift, diffusion, x, t) != nil {
-		for i := range x {
-			if s.system.Eval(drift[i:i+1], diffusion[i:i+1], x[i:i+1], t) != nil {
-				l.undefined, drift[i], diffusion[i] = append(l.undefined, i), 0, 0
+	c, err := l.at(t)
+	if err == nil && !law.Drift.DependsOnTime() && !law.Diffusion.DependsOnTime() {
+		l.operator = newOperator(*c)
+	}
+	return l, err
+}
+
+func (l *lattice) fixed() *Operator { return l.operator }
+
+func (l *lattice) at(t float64) (*chain, error) {
+	if l.operator != nil || t == l.t {
+		return &l.chain, nil
+	}
+	l.t, l.undefined, l.peclet = t, l.undefined[:0], l.peclet[:0]
+	if l.law.Eval(l.drift, l.diffusion, l.x, t) != nil {
+		l.law.Drift.Eval(l.drift, l.x, t)
+		for i, d := range l.diffusion {
+			if !(d >= 0 && d+math.Abs(l.drift[i]) <= math.MaxFloat64) {
+				l.undefined, l.drift[i], l.diffusion[i] = append(l.undefined, i), 0, 0
 			}
 		}
 	}
-	const most = 1e6 // stands for the infinity of a vanishing D
-	var previous float64
-	for i, d := range diffusion {
-		var signed float64
-		if drift[i] != 0 {
-			signed = min(max(drift[i]*h/d, -most), most)
+	l.chain.setRates(l.drift, l.diffusion, l.gaps, l.ends)
+	l.closeUnreachable()
+	return &l.chain, l.chain.checkFinite(l.Width())
+}
+
+// closeUnreachable stops hops across a zero of D that no particle crosses, since the drift there points
+// away from it by at least D′ (Feller's condition). What a change of lattice has spilt over it flows back.
+func (l *lattice) closeUnreachable() {
+	const spill = 16 // cells
+	rates, drained := [3][]float64{l.chain.left, nil, l.chain.right}, map[int]bool{}
+	for _, i := range l.undefined {
+		for _, inwards := range [2]int{-1, 1} {
+			near, far := i+inwards, i+2*inwards
+			if far < 0 || far >= len(l.x) || l.diffusion[near] == 0 {
+				continue
+			}
+			rise := l.diffusion[far] - l.diffusion[near]
+			if l.diffusion[near] < 1.5*rise && float64(inwards)*l.drift[near]*l.gaps[max(near, far)] > 0.99*rise {
+				rates[1-inwards][near] = 0
+				for k := i; k >= max(i-spill, 0) && k < min(i+spill, len(l.x)) && l.diffusion[k] == 0; k -= inwards {
+					rates[1+inwards][k], drained[k] = rates[1+inwards][near], true
+				}
+			}
 		}
-		if i > 0 {
-			change := 2 * (d - diffusion[i-1]) / max(d+diffusion[i-1], math.SmallestNonzeroFloat64)
-			l.roughness[i] = math.Abs(signed-previous) + change*change
-		}
-		l.peclet[i], previous = math.Abs(signed), signed
 	}
-	var err error
-	l.operator, err = newOperator(h, drift, diffusion)
-	return l, err
+	l.undefined = slices.DeleteFunc(l.undefined, func(i int) bool { return drained[i] })
+}
+
+// measure fills in the Péclet numbers, of the drift that is left once D′ is taken out.
+func (l *lattice) measure() {
+	const most = 1e6 // stands for the infinity of a vanishing D
+	n, h := len(l.x), l.Width()
+	l.peclet, l.roughness = resized(l.peclet, n), resized(l.roughness, n)
+	var previous float64
+	for i := 1; i < n; i++ {
+		var signed float64
+		if push := (l.drift[i-1]+l.drift[i])/2*l.gaps[i] - (l.diffusion[i] - l.diffusion[i-1]); push != 0 {
+			signed = min(max(2*push/(l.diffusion[i-1]+l.diffusion[i]), -most), most)
+		}
+		if i == 1 {
+			previous = signed
+		}
+		// What happens far outside the window hardly shows in it.
+		weight := h / l.gaps[i] * h / l.gaps[i]
+		l.peclet[i], l.roughness[i], previous = weight*weight*math.Abs(signed), weight*weight*math.Abs(signed-previous), signed
+	}
 }
 
 // estimate returns the L1 error that the lattice will cause as these masses
@@ -102,13 +115,53 @@ func (s *Solver) newLattice(grid histogram.Grid, t float64) (*lattice, error) {
 // fourth cumulants cost at most 0.048·|v|h²/Dσ and 0.029·h²/σ², whatever the
 // time. The sums below equal those, and extend them to any shape: the first
 // through ∫|P′|, and the second, the sharpness, through the Fisher information.
-func (l *lattice) estimate(masses []float64, total float64) (fields, sharpness float64) {
-	root := math.Sqrt(masses[0])
+//
+// It also returns the share of the mass in cells that the drift nearly outruns.
+func (l *lattice) estimate(masses []float64) (fields, sharpness, swept float64) {
+	if len(l.peclet) == 0 {
+		l.measure()
+	}
+	root, total := math.Sqrt(masses[0]), masses[0]
 	for i := 1; i < len(masses); i++ {
 		next := math.Sqrt(masses[i])
 		fields += 0.06*l.peclet[i]*math.Abs(masses[i]-masses[i-1]) + 0.1*l.roughness[i]*masses[i]
 		sharpness += 0.12 * (next - root) * (next - root)
-		root = next
+		root, total = next, total+masses[i]
+		if l.peclet[i] > 0.5 {
+			swept += masses[i]
+		}
 	}
-	return fields / total, sharpness / total
+	return fields / total, sharpness / total, swept / total
+}
+
+// survey returns the widest spacing at which no bump in the fields between low and
+// high can hide between two cells. It sees those down to a sixteenth of cell.
+func survey(law langevin.Law, low, high, cell, t float64) float64 {
+	if langevin.Coefficients(law.Drift) != nil && langevin.Coefficients(law.Diffusion) != nil || !(low < high) {
+		return math.Inf(1)
+	}
+	n := 1 << int(min(max(math.Ceil(math.Log2(16*(high-low)/cell)), 14), 21))
+	h := (high - low) / float64(n)
+	x, drift, diffusion := make([]float64, n), make([]float64, n), make([]float64, n)
+	for i := range x {
+		x[i] = low + (float64(i)+0.5)*h
+	}
+	law.Drift.Eval(drift, x, t)
+	law.Diffusion.Eval(diffusion, x, t)
+	// bump is how far a field strays beyond its values at the two ends of a stretch.
+	bump := func(values []float64) float64 {
+		first, last := values[0], values[len(values)-1]
+		if kernel.Within(values, min(first, last), max(first, last)) {
+			return 0
+		}
+		return max(slices.Max(values)-max(first, last), min(first, last)-slices.Min(values))
+	}
+	for stride := 4; stride < n; stride *= 2 {
+		for i := 0; i+stride < n; i += stride {
+			if d := max(diffusion[i], diffusion[i+stride]); d > 0 && bump(drift[i:i+stride+1])*float64(stride)*h+bump(diffusion[i:i+stride+1]) > 0.01*d {
+				return float64(stride/2) * h
+			}
+		}
+	}
+	return high - low
 }

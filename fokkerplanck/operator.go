@@ -15,8 +15,7 @@ import (
 )
 
 // An Operator is the generator L of a chain of hops between the cells of a
-// grid, whose two ends reflect. From a cell of width h, the rates to the right
-// and left are
+// grid. From a cell of width h, the rates to the right and left are
 //
 //	D/h² ± v/2h,
 //
@@ -26,87 +25,100 @@ import (
 //
 // It is safe for concurrent use.
 type Operator struct {
+	chain
 	// rate is the fastest at which any cell is left. The rest are the diagonals
 	// of the stochastic matrix I + L/rate, by the cell that they lead to.
 	rate                      float64
 	fromLeft, stay, fromRight []float64
 }
 
-var errTimeDependent = errors.New("fields that depend on time are not supported")
+// ErrTimeDependent is the error of a call that needs fields which do not depend on time.
+var ErrTimeDependent = errors.New("the fields must not depend on time")
 
-func checkFields(system langevin.System, grid histogram.Grid) error {
+// fixedLaw checks a system whose fields must not depend on time.
+func fixedLaw(system langevin.System, grid histogram.Grid) (langevin.Law, error) {
 	if err := errors.Join(system.Validate(), grid.Validate()); err != nil {
-		return err
+		return langevin.Law{}, err
 	}
-	if system.Drift.DependsOnTime() || system.Diffusion.DependsOnTime() {
-		return errTimeDependent
+	if system.DependsOnTime() {
+		return langevin.Law{}, ErrTimeDependent
+	}
+	return system.Law(grid.Width()), nil
+}
+
+// NewOperator returns the operator of the system's fields on exactly this
+// grid. Unlike a [Solver], it neither refines nor extends it. The grid's ends
+// act as the system's walls do, wherever those are, and an open one reflects.
+func NewOperator(system langevin.System, grid histogram.Grid) (*Operator, error) {
+	law, err := fixedLaw(system, grid)
+	if err != nil {
+		return nil, err
+	}
+	drift, diffusion := make([]float64, grid.Cells), make([]float64, grid.Cells)
+	if err := law.Eval(drift, diffusion, grid.Centres(), system.Start.T); err != nil {
+		return nil, err
+	}
+	var c chain
+	c.setRates(drift, diffusion, slices.Repeat([]float64{grid.Width()}, grid.Cells+1), [2]langevin.WallKind{system.Walls.Left.Kind, system.Walls.Right.Kind})
+	return newOperator(c), c.checkFinite(grid.Width())
+}
+
+func (c *chain) checkFinite(width float64) error {
+	if !kernel.Within(c.left, 0, 1e300) || !kernel.Within(c.right, 0, 1e300) {
+		return fmt.Errorf("the hop rates overflow on cells of width %.3g", width)
 	}
 	return nil
 }
 
-// NewOperator returns the operator of the system's fields on exactly this
-// grid. Unlike a [Solver], it neither refines nor extends it, and it ignores the system's walls.
-func NewOperator(system langevin.System, grid histogram.Grid) (*Operator, error) {
-	if err := checkFields(system, grid); err != nil {
-		return nil, err
+func newOperator(c chain) *Operator {
+	n := len(c.left)
+	o := &Operator{chain: c, fromLeft: kernel.Aligned[float64](n), stay: kernel.Aligned[float64](n), fromRight: kernel.Aligned[float64](n)}
+	kernel.Add(o.stay, c.left, c.right)
+	o.rate = max(floats.Max(o.stay), 1e-300)
+	floats.ScaleTo(o.fromLeft[1:], 1/o.rate, c.right[:n-1])
+	floats.ScaleTo(o.fromRight[:n-1], 1/o.rate, c.left[1:])
+	if c.ring {
+		o.fromLeft[0], o.fromRight[n-1] = c.right[n-1]/o.rate, c.left[0]/o.rate
 	}
-	drift, diffusion := make([]float64, grid.Cells), make([]float64, grid.Cells)
-	if err := system.Eval(drift, diffusion, grid.Centres(), system.Start.T); err != nil {
-		return nil, err
+	for i, leaving := range o.stay {
+		o.stay[i] = 1 - leaving/o.rate
 	}
-	return newOperator(grid.Width(), drift, diffusion)
+	return o
 }
 
-func newOperator(h float64, drift, diffusion []float64) (*Operator, error) {
-	n := len(drift)
-	o := &Operator{fromLeft: kernel.Aligned[float64](n), stay: kernel.Aligned[float64](n), fromRight: kernel.Aligned[float64](n)}
-	for i := range n {
-		push := drift[i] / (2 * h)
-		spread := max(diffusion[i]/h/h, math.Abs(push))
-		if i+1 < n {
-			o.fromLeft[i+1] = spread + push
-			o.stay[i] += spread + push
-		}
-		if i > 0 {
-			o.fromRight[i-1] = spread - push
-			o.stay[i] += spread - push
-		}
-	}
-	if !kernel.Finite(o.stay) {
-		return nil, fmt.Errorf("the hop rates overflow on cells of width %.3g", h)
-	}
-	o.rate = slices.Max(o.stay)
-	scale := max(o.rate, math.SmallestNonzeroFloat64)
-	for i := range n {
-		o.fromLeft[i], o.stay[i], o.fromRight[i] = o.fromLeft[i]/scale, 1-o.stay[i]/scale, o.fromRight[i]/scale
-	}
-	return o, nil
+func (o *Operator) at(float64) (*chain, error) { return &o.chain, nil }
+func (o *Operator) fixed() *Operator           { return o }
+
+func (o *Operator) vector(p []float64) []float64 {
+	vector := newVector(len(o.left))
+	floats.ScaleTo(cellsOf(vector), 1, p) // unlike copy, it insists on the length
+	return vector
 }
 
 // Apply sets dst to L·p. The two may be the same slice.
 func (o *Operator) Apply(dst, p []float64) {
-	next := make([]float64, len(p))
-	kernel.Hop(next, slices.Concat([]float64{0}, p, []float64{0}), o.fromLeft, o.stay, o.fromRight, p, -1)
-	floats.ScaleTo(dst, o.rate, next)
+	change := newVector(len(dst))
+	o.apply(change, o.vector(p), 1)
+	copy(dst, cellsOf(change))
 }
 
-// Exp sets dst to exp(t·L)·p, to rounding. The two may be the same slice. The
-// cost grows with t·D/h² times the number of cells.
+// Exp sets dst to exp(t·L)·p, to about 10⁻¹¹ of the mass, for a p that is
+// nowhere negative. The two may be the same slice. The cost grows with t·D/h²
+// up to a few thousand, and from there on only with its logarithm.
 func (o *Operator) Exp(ctx context.Context, dst, p []float64, t float64) error {
 	if err := checkInterval(t); err != nil {
 		return err
 	}
-	floats.ScaleTo(dst, 1, p)
-	var u uniformiser
-	for t > 0 {
-		step := min(t, o.longestStep())
-		result, err := u.exp(ctx, o, dst, step)
+	vector, n := o.vector(p), integrator{tolerance: 1e-12}
+	for t > 0 && floats.Sum(cellsOf(vector)) > vanished {
+		next, step, err := n.advance(ctx, o, vector, 0, t)
 		if err != nil {
 			return err
 		}
-		copy(dst, result)
-		t -= step
+		copy(vector, next)
+		t -= step.dt
 	}
+	floats.ScaleTo(dst, 1, cellsOf(vector))
 	return nil
 }
 
@@ -115,48 +127,4 @@ func checkInterval(t float64) error {
 		return fmt.Errorf("an interval of time must be finite and at least 0, not %v", t)
 	}
 	return nil
-}
-
-// longestStep keeps exp(-hops) far from underflow, with enough hops that the Poisson tail is a small overhead.
-func (o *Operator) longestStep() float64 {
-	const hops = 512
-	return hops / o.rate
-}
-
-// A uniformiser is the working memory of the exponential
-//
-//	exp(t·L) = Σ Poisson(k; rate·t)·(I + L/rate)ᵏ
-//
-// (Jensen, Skand. Aktuarietidskr. 36, 87, 1953). Every term is non-negative, so nothing cancels.
-type uniformiser struct {
-	weights   []float64
-	sum, next []float64 // with a zero at each end
-	updates   float64   // of cells, so far
-}
-
-// exp takes one step of at most longestStep. The result is valid until the next call.
-func (u *uniformiser) exp(ctx context.Context, o *Operator, p []float64, t float64) ([]float64, error) {
-	hops := o.rate * t
-	u.weights = append(u.weights[:0], math.Exp(-hops))
-	for k, weight := 1.0, u.weights[0]; k <= hops || weight > 1e-17; k++ {
-		weight *= hops / k
-		u.weights = append(u.weights, weight)
-	}
-	floats.Scale(1/floats.SumCompensated(u.weights), u.weights)
-
-	n := len(p)
-	if len(u.sum) != n+2 {
-		const skip = 7 // so that the first cell starts a cache line
-		u.sum, u.next = kernel.Aligned[float64](n + 2 + skip)[skip:], kernel.Aligned[float64](n + 2 + skip)[skip:]
-	}
-	clear(u.sum)
-	u.updates += float64(n) * float64(len(u.weights))
-	for k, weight := range slices.Backward(u.weights) { // Horner's rule
-		if k%64 == 0 && ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		kernel.Hop(u.next[1:n+1], u.sum, o.fromLeft, o.stay, o.fromRight, p, weight)
-		u.sum, u.next = u.next, u.sum
-	}
-	return u.sum[1 : n+1], nil
 }

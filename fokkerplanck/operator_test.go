@@ -27,9 +27,13 @@ func TestExpMatchesTheDenseExponential(t *testing.T) {
 	proptest.Check(t, func(t *rapid.T) {
 		n, interval := rapid.IntRange(1, 40).Draw(t, "cells"), rapid.Float64Range(0, 30).Draw(t, "t")
 		system := varying
+		system.Walls = rapid.SampledFrom([]langevin.Walls{{}, langevin.Interval(-2, 2), langevin.Ring(-2, 2)}).Draw(t, "walls")
 		system.Drift = langevin.Polynomial(rapid.SliceOfN(rapid.Float64Range(-3, 3), 1, 4).Draw(t, "drift"))
 		operator, err := fokkerplanck.NewOperator(system, histogram.Grid{Min: -2, Max: 2, Cells: n})
 		require.NoError(t, err)
+		if rapid.Bool().Draw(t, "stiff") {
+			interval *= 20
+		}
 		generator := mat.NewDense(n, n, nil)
 		for j := range n {
 			column := make([]float64, n)
@@ -47,7 +51,9 @@ func TestExpMatchesTheDenseExponential(t *testing.T) {
 		require.NoError(t, operator.Exp(t.Context(), got, p, interval))
 		require.InDeltaSlice(t, want.RawVector().Data, got, 1e-10)
 		require.GreaterOrEqual(t, slices.Min(got), 0.0)
-		require.InDelta(t, floats.Sum(p), floats.Sum(got), 1e-10)
+		if !system.Walls.Has(langevin.Absorbing) {
+			require.InDelta(t, floats.Sum(p), floats.Sum(got), 1e-10)
+		}
 	})
 }
 

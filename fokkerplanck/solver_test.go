@@ -8,8 +8,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/integrate/quad"
-	"gonum.org/v1/gonum/stat/distuv"
 	"pgregory.net/rapid"
 
 	"github.com/driftwell-sci/driftwell/fokkerplanck"
@@ -65,35 +63,6 @@ func TestSolveMatchesTheGaussianFromAPoint(t *testing.T) {
 	}
 }
 
-func TestSolveMatchesOrnsteinUhlenbeck(t *testing.T) {
-	for _, c := range []struct{ k, d, x0 float64 }{{0.1, 1, 25}, {2, 0.5, 5}, {-0.2, 1, 1}} {
-		system := langevin.System{Drift: langevin.Polynomial{0, -c.k}, Diffusion: langevin.Constant(c.d), Start: langevin.Start{X: c.x0}}
-		for _, d := range solve(t, system, standard, 0.1, 1, 5, 20) {
-			want := fokkerplanck.Gaussian{Mean: c.x0 * math.Exp(-c.k*d.T), Std: math.Sqrt(-c.d / c.k * math.Expm1(-2*c.k*d.T))}
-			assert.Less(t, histogram.L1(want.Density(standard), d), allowed, "%+v at t = %v", c, d.T)
-		}
-	}
-}
-
-// Chandrasekhar, Rev. Mod. Phys. 15, 1 (1943), with D = 1, drift -1 and a start at 1.
-func TestSolveMatchesSedimentationOntoAWall(t *testing.T) {
-	exact := func(x float64) float64 {
-		const t = 0.5
-		images := math.Exp(-(x-1)*(x-1)/(4*t)) + math.Exp(-(x+1)*(x+1)/(4*t))
-		return images/math.Sqrt(4*math.Pi*t)*math.Exp(-(x-1)/2-t/4) + math.Exp(-x)*math.Erfc((x+1-t)/math.Sqrt(4*t))/2
-	}
-	require.InDelta(t, 1.012668192255, exact(0), 1e-12)
-	system := free(-1, 1)
-	system.Start.X, system.Walls.Left.Kind = 1, langevin.Reflecting
-	for _, grid := range []histogram.Grid{{Max: 8, Cells: 100}, {Min: -0.533, Max: 8, Cells: 100}} {
-		want := histogram.NewDensity(grid, 0)
-		for i := range want.Values {
-			want.Values[i] = quad.Fixed(exact, max(grid.Edge(i), 0), max(grid.Edge(i+1), 0), 20, nil, 0) / grid.Width()
-		}
-		assert.Less(t, histogram.L1(want, solve(t, system, grid, 0.5)[0]), allowed)
-	}
-}
-
 // The values are those of the noncentral χ² density of the Cox-Ingersoll-Ross process.
 func TestSolveWhereTheDiffusionVanishesNearby(t *testing.T) {
 	system := langevin.System{Drift: langevin.Polynomial{0.9, -3}, Diffusion: langevin.Polynomial{0, 0.02}, Start: langevin.Start{X: 0.4}}
@@ -127,20 +96,7 @@ func TestSteadyStates(t *testing.T) {
 		got := solve(t, c.system, c.grid, 8)[0]
 		assert.Less(t, histogram.L1(want, got), allowed, name)
 		assert.InDelta(t, 1, got.Mass(), 1e-9, name)
-	}
-}
-
-func TestSimulationAgreesWithTheSolver(t *testing.T) {
-	system, grid := varying, histogram.Grid{Min: -1.5, Max: 1, Cells: 25}
-	system.Start, system.Walls = langevin.Start{X: 0.5, Std: 0.6}, langevin.Box(-1.5, 1)
-	counts, err := langevin.Histograms(t.Context(), system, langevin.Settings{Particles: 50_000, Steps: 1000, SaveEvery: 1000, Dt: 5e-4, Seed: 1}, grid)
-	require.NoError(t, err)
-	for k, d := range solve(t, system, grid, 0, 0.5) {
-		var chiSquare float64
-		for i, mass := range d.Masses() {
-			chiSquare += math.Pow(float64(counts[k].Cells()[i])-50_000*mass, 2) / (50_000 * mass)
-		}
-		assert.Less(t, chiSquare, distuv.ChiSquared{K: 24}.Quantile(0.999))
+		assert.Less(t, histogram.L1(want, stationary(t, c.system, c.grid).Density), 1e-8, name)
 	}
 }
 
@@ -188,10 +144,6 @@ func TestReferenceAndTabulate(t *testing.T) {
 	}
 }
 
-type clock struct{ langevin.Constant }
-
-func (clock) DependsOnTime() bool { return true }
-
 func TestSolverErrors(t *testing.T) {
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
@@ -211,11 +163,11 @@ func TestSolverErrors(t *testing.T) {
 	for want, err := range map[string]error{
 		"diffusion above 0":  reference(t.Context(), free(1, 0), 0, 1),
 		"Tolerance":          reference(t.Context(), free(1, 1), -1, 1),
-		"depend on time":     reference(t.Context(), langevin.System{Drift: clock{}, Diffusion: langevin.Constant(1)}, 0, 1),
 		"at least 0":         reference(t.Context(), varying, 0, 2, 1),
 		"canceled":           reference(cancelled, varying, 0, 1),
 		"the diffusion is -": reference(t.Context(), langevin.System{Drift: langevin.Constant(1), Diffusion: langevin.Polynomial{1, -0.1, -1}, Start: langevin.Start{X: 2}}, 0, 5),
-		"over the limit":     reference(t.Context(), langevin.System{Drift: langevin.Polynomial{1, 1}, Diffusion: langevin.Constant(1e-20)}, 0, 1),
+		"over the limit":     reference(t.Context(), langevin.System{Drift: langevin.Polynomial{1, 1, 1}, Diffusion: langevin.Constant(1e-20)}, 0, 1),
+		"at x = 0.99":        reference(t.Context(), system(t, "0", "1 - x^2/4 - t/5", 0, langevin.Box(0, 1)), 0, 5),
 		"no mass":            start(histogram.NewDensity(standard, 0)),
 		"beyond the walls":   start(fokkerplanck.Gaussian{Std: 1}.Density(standard)),
 	} {

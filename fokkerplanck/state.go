@@ -11,96 +11,105 @@ import (
 )
 
 // A state is masses on a lattice that follows them: it moves and grows with
-// the density, and halves or doubles its cells to hold the error near the tolerance.
+// the density, and halves or doubles its cells to hold an estimate of the error near the tolerance.
+//
+// A shadow takes the same steps on cells twice as wide. Its error is four times
+// as large, so the two differ by three times the state's own. If that is too
+// much, the state runs again from its beginning with every cell split.
 type state struct {
-	solver   *Solver
-	t, total float64
+	solver *Solver
+	from   beginning
+	// The clock counts from the beginning, where the first steps are too short to add to a large time.
+	elapsed float64
 
-	edges, masses []float64
-	lattice       *lattice
-	spacing       float64 // between two walls, the lattice's cells can be a little finer
-	work          uniformiser
+	fine    layer
+	shadow  *layer  // nil if the solver checks nothing
+	spacing float64 // before splitting
+	split   float64 // the number of cells that each becomes
 }
 
-func (s *Solver) newState(t float64, edges, masses []float64, width float64) (State, error) {
-	st := &state{solver: s, t: t, total: floats.Sum(masses), spacing: s.spacingFor(width)}
+func (s *Solver) newState(from beginning) (*state, error) {
+	st := &state{solver: s, from: from, split: 1}
+	if st.fine.tolerance = s.tolerance / 300; s.checks {
+		st.shadow = new(layer)
+	}
+	return st, st.restart()
+}
+
+func (s *state) now() float64 { return s.from.t + s.elapsed }
+
+func (s *state) restart() error {
+	s.elapsed, s.spacing = 0, s.from.spacingFor(s.from.width)
 	for {
 		// Each trial starts from the given cells, so that they are interpolated only once.
-		st.edges, st.masses = edges, masses
-		if err := st.refit(); err != nil {
-			return nil, err
+		if s.fine.load(s.from); s.shadow != nil {
+			s.shadow.load(s.from)
 		}
-		wanted := st.wantedSpacing()
-		if wanted >= st.spacing {
-			return st, nil
+		if s.fine.inside < vanished {
+			return nil
 		}
-		st.spacing = wanted
+		if err := s.refit(); err != nil {
+			return err
+		}
+		wanted := s.wantedSpacing()
+		if wanted >= s.spacing {
+			return nil
+		}
+		s.spacing = wanted
 	}
 }
 
 func (s *state) wantedSpacing() float64 {
-	fields, sharpness := s.lattice.estimate(s.masses, s.total)
-	estimate, tolerance := fields+sharpness, s.solver.tolerance
-	if 5*estimate < tolerance && s.lattice.grid.Cells >= 2*leastBoxCells {
-		return 2 * s.spacing
+	fields, sharpness, swept := s.fine.estimate(s.fine.masses())
+	estimate, tolerance := fields+sharpness, s.solver.tolerance/(s.split*s.split)
+	// The estimate counts detail that the window may never show, such as mass piling up in a
+	// corner of one cell. So past this many cells, only the shadow can ask for more,
+	// unless the bulk of the density is about to be smeared.
+	finest := 0.0
+	if low, high := s.fine.support(); !s.solver.trustsEstimate && swept*s.split < 0.1 {
+		finest = s.from.spacingFor((high - low) * math.Sqrt(s.solver.tolerance) / 40)
+	}
+	if 5*estimate < tolerance && float64(s.fine.Cells) >= 2*leastBoxCells*s.split || 2*s.spacing < finest && swept == 0 {
+		return s.from.spacingFor(2 * s.spacing)
 	}
 	// A jump looks sharp on any lattice, but this far below the window's cells it no longer shows there.
-	if s.spacing*s.spacing < 4*tolerance*s.solver.window.Width()*s.solver.window.Width() {
+	if cell := s.from.window.Width(); s.spacing*s.spacing < 4*s.solver.tolerance*cell*cell {
 		estimate = fields
 	}
 	if estimate > tolerance {
 		const mostHalvings = 4 // the estimate is rough when it is large
-		return math.Ldexp(s.spacing, -int(min(math.Ceil(math.Log2(estimate/tolerance)/2), mostHalvings)))
+		return min(max(math.Ldexp(s.spacing, -int(min(math.Ceil(math.Log2(estimate/tolerance)/2), mostHalvings))), finest), s.spacing)
 	}
 	return s.spacing
 }
 
-// support is the range of cells that are not empty.
-func (s *state) support() (begin, end int) {
-	end = len(s.masses)
-	for begin < end-1 && s.masses[begin] < negligible*s.total {
-		begin++
-	}
-	for begin < end-1 && s.masses[end-1] < negligible*s.total {
-		end--
-	}
-	return begin, end
-}
-
 // refit moves the masses to a new lattice around their support.
 func (s *state) refit() error {
-	begin, end := s.support()
-	low, high := s.edges[begin], s.edges[end]
+	low, high := s.fine.support()
 	margin := (high-low)/6 + 16*s.spacing
 	return s.move(low-margin, high+margin)
 }
 
 func (s *state) move(low, high float64) error {
-	grid, err := s.solver.cover(low, high, s.spacing)
-	if err != nil {
-		return fmt.Errorf("at t = %.6g: %w", s.t, err)
+	to, err := s.from.cover(low, high, s.spacing/s.split)
+	if err == nil {
+		err = s.fine.moveTo(s.from.domain, s.solver.law, to, s.now())
 	}
-	next, err := s.solver.newLattice(grid, s.t)
-	if err != nil {
-		return err
+	if to.Cells /= 2; err == nil && s.shadow != nil {
+		err = s.shadow.moveTo(s.from.domain, s.solver.law, to, s.now())
 	}
-	s.edges, s.masses, s.lattice = grid.Edges(), histogram.Rebin(grid, s.t, s.edges, s.masses).Masses(), next
-	floats.Scale(s.total/floats.Sum(s.masses), s.masses) // takes back what the empty cells held
+	if err != nil {
+		return fmt.Errorf("at t = %.6g: %w", s.now(), err)
+	}
 	return nil
-}
-
-// touches reports whether more than the given share of the mass lies in the cell at an open end of the lattice.
-func (s *state) touches(masses []float64, share float64) (left, right bool) {
-	g := s.lattice.grid
-	return g.Min > s.solver.low && masses[0] > share*s.total, g.Max < s.solver.high && masses[g.Cells-1] > share*s.total
 }
 
 // adapt refits the lattice if its cells are of the wrong size, or if it is too short or mostly empty.
 func (s *state) adapt() error {
-	begin, end := s.support()
-	left, right := s.touches(s.masses, negligible)
+	low, high := s.fine.support()
+	left, right := s.fine.touches(s.fine.vector, negligible, 0)
 	wanted := s.wantedSpacing()
-	if left || right || wanted != s.spacing || 3*(end-begin+32) < len(s.masses) {
+	if left || right || wanted != s.spacing || 3*(high-low+32*s.spacing) < s.fine.Max-s.fine.Min {
 		s.spacing = wanted
 		return s.refit()
 	}
@@ -112,24 +121,47 @@ func (s *state) Advance(ctx context.Context, dt float64) error {
 	if err := checkInterval(dt); err != nil {
 		return err
 	}
-	start := s.t
-	s.work.updates = 0
-	for done := 0.0; done < dt; s.t = start + done {
+	s.fine.work = 0
+	for until := s.elapsed + dt; ; {
+		if err := s.runTo(ctx, until); err != nil || s.shadow == nil || s.fine.lattice == nil {
+			return err
+		}
+		excess := s.fine.differs(s.shadow, s.from.domain) / (4 * s.solver.tolerance * floats.Sum(s.from.masses))
+		if excess <= 1 {
+			return nil
+		}
+		s.split = math.Ldexp(s.split, int(min(math.Ceil(math.Log2(1.5*excess)/2), 3)))
+		if err := s.restart(); err != nil {
+			return err
+		}
+	}
+}
+
+func (s *state) runTo(ctx context.Context, until float64) error {
+	for s.elapsed < until && s.fine.inside >= vanished {
 		if err := s.adapt(); err != nil {
 			return err
 		}
-		step, err := s.step(ctx, dt-done)
+		most := until - s.elapsed
+		if s.fine.fixed() == nil { // a long step could pass over a pulse
+			most /= math.Ceil(100 * most / until)
+		}
+		dt, err := s.step(ctx, most)
 		switch {
 		case err != nil:
 			return err
-		case step == dt-done:
-			done = dt
-		case done+step == done || !(s.work.updates <= s.solver.maxWork):
-			return fmt.Errorf("at t = %.6g: the system is too stiff to advance by %.6g in %g cell updates", s.t, dt, s.solver.maxWork)
+		case dt == until-s.elapsed:
+			s.elapsed = until
+		case s.elapsed+dt == s.elapsed || !(s.fine.work <= s.solver.maxWork):
+			return fmt.Errorf("at t = %.6g: reaching t = %.6g on %d cells takes over %g cell updates", s.now(), s.from.t+until, s.fine.Cells, s.solver.maxWork)
 		default:
-			done += step
+			s.elapsed += dt
+		}
+		if x, found := s.fine.stranded(1e-3 * s.solver.tolerance * s.fine.inside); found {
+			return s.solver.law.Eval([]float64{0}, []float64{0}, []float64{x}, s.fine.t)
 		}
 	}
+	s.elapsed = until
 	return nil
 }
 
@@ -137,17 +169,16 @@ func (s *state) Advance(ctx context.Context, dt float64) error {
 // should not be there, it widens the lattice and tries again.
 func (s *state) step(ctx context.Context, most float64) (float64, error) {
 	for {
-		step := min(most, s.lattice.operator.longestStep())
-		next, err := s.work.exp(ctx, s.lattice.operator, s.masses, step)
+		next, step, err := s.fine.advance(ctx, s.fine.lattice, s.fine.vector, s.now(), most)
 		if err != nil {
 			return 0, err
 		}
-		left, right := s.touches(next, 1e3*negligible)
+		left, right := s.fine.touches(next, 1e3*negligible, step.dt)
 		if !left && !right {
-			copy(s.masses, next)
-			return step, s.checkDefined()
+			s.fine.accept(next)
+			return step.dt, s.follow(ctx, step)
 		}
-		low, high := s.lattice.grid.Min, s.lattice.grid.Max
+		low, high := s.fine.Min, s.fine.Max
 		more := (high - low) / 4
 		if left {
 			low -= more
@@ -161,19 +192,34 @@ func (s *state) step(ctx context.Context, most float64) (float64, error) {
 	}
 }
 
-func (s *state) checkDefined() error {
-	var stranded float64
-	for _, i := range s.lattice.undefined {
-		if stranded += s.masses[i]; stranded > 1e-3*s.solver.tolerance*s.total {
-			return s.solver.system.Eval([]float64{0}, []float64{0}, []float64{s.solver.grid.Min + s.lattice.grid.Centre(i)}, s.t)
-		}
+// follow has the shadow take the step that the state has taken.
+func (s *state) follow(ctx context.Context, taken step) error {
+	if s.shadow == nil {
+		return nil
 	}
-	return nil
+	o := s.shadow.fixed()
+	taken.implicit = o == nil || o.rate*taken.dt > mostHops || taken.implicit && o.rate*taken.dt > implicitHops
+	next, err := s.shadow.take(ctx, s.shadow.lattice, s.shadow.vector, s.now(), taken)
+	if err == nil {
+		s.shadow.accept(next)
+	}
+	return err
 }
 
 // Density implements [State].
 func (s *state) Density() histogram.Density {
-	d := histogram.Rebin(s.solver.window, s.t, s.edges, s.masses)
-	d.Grid = s.solver.grid
+	d := histogram.NewDensity(s.solver.grid, s.now())
+	if s.fine.inside >= vanished {
+		d.Values = s.from.fold(s.from.window, s.fine.edges, s.fine.masses()).Values
+	}
 	return d
+}
+
+func (s *state) survival() Survival {
+	result := Survival{Left: s.fine.absorbed[0], Right: s.fine.absorbed[1]}
+	if s.fine.inside >= vanished {
+		result.Inside = s.fine.inside
+		result.LeftRate, result.RightRate = s.fine.lattice.chain.leaks(s.fine.masses())
+	}
+	return result
 }

@@ -28,7 +28,8 @@ type Stencil struct {
 
 // NewStencil returns the stencil of a system whose fields do not depend on time.
 func NewStencil(system langevin.System, grid histogram.Grid) (*Stencil, error) {
-	if err := checkFields(system, grid); err != nil {
+	law, err := fixedLaw(system, grid)
+	if err != nil {
 		return nil, err
 	}
 	h := grid.Width()
@@ -48,7 +49,7 @@ func NewStencil(system langevin.System, grid histogram.Grid) (*Stencil, error) {
 		x = append(x, grid.Edge(face)-h/256, grid.Edge(face), grid.Edge(face)+h/256)
 	}
 	drift, diffusion := make([]float64, len(x)), make([]float64, len(x))
-	if err := system.Eval(drift, diffusion, x, system.Start.T); err != nil {
+	if err := law.Eval(drift, diffusion, x, system.Start.T); err != nil {
 		return nil, err
 	}
 	flux := func(face, k int) float64 { // J = (v - D′)·P - D·P′

@@ -3,6 +3,7 @@ package table
 
 import (
 	"io"
+	"math"
 
 	"github.com/apache/arrow-go/v18/parquet"
 
@@ -40,10 +41,14 @@ func NewSeriesWriter(w io.Writer) (s *SeriesWriter, err error) {
 	return s, err
 }
 
-// Write adds frames to a series.
+// Write adds frames to a series. The time of a stationary density is +Inf.
 func (s *SeriesWriter) Write(series string, frames ...histogram.Density) error {
 	for _, d := range frames {
-		if err := d.Validate(); err != nil {
+		checked := d
+		if math.IsInf(d.T, 1) {
+			checked.T = 0
+		}
+		if err := checked.Validate(); err != nil {
 			return err
 		}
 		s.series.Repeat(parquet.ByteArray(series), d.Grid.Cells)

@@ -1,0 +1,60 @@
+package fokkerplanck
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/driftwell-sci/driftwell/internal/kernel"
+)
+
+// A uniformiser is the working memory of the exponential
+//
+//	exp(t·L) = Σ Poisson(k; rate·t)·(I + L/rate)ᵏ
+//
+// (Jensen, Skand. Aktuarietidskr. 36, 87, 1953). Every term is non-negative, so nothing cancels.
+type uniformiser struct {
+	weights   []float64
+	sum, next []float64
+}
+
+// mostHops keeps exp(-hops) far from underflow, with enough hops that the Poisson tail is a small overhead.
+const mostHops = 512
+
+// exp takes the vector p one step of at most mostHops. The result is valid until the next call.
+func (u *uniformiser) exp(ctx context.Context, o *Operator, p []float64, t float64) ([]float64, error) {
+	hops := o.rate * t
+	u.weights = append(u.weights[:0], math.Exp(-hops))
+	for k, weight := 1.0, u.weights[0]; k <= hops || weight > 1e-17; k++ {
+		weight *= hops / k
+		u.weights = append(u.weights, weight)
+	}
+	floats.Scale(1/floats.SumCompensated(u.weights), u.weights)
+
+	n := len(p) - 2
+	if len(u.sum) != n+2 {
+		u.sum, u.next = newVector(n), newVector(n)
+	}
+	clear(u.sum)
+	var left, right float64
+	for k, weight := range slices.Backward(u.weights) { // Horner's rule
+		if k%64 == 0 && ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		u.sum[0], u.sum[n+1] = u.sum[n], u.sum[1] // read only by a ring
+		l, r := o.leaks(cellsOf(u.sum))
+		left, right = left+l, right+r
+		kernel.Hop(cellsOf(u.next), u.sum, o.fromLeft, o.stay, o.fromRight, cellsOf(p), weight)
+		u.sum, u.next = u.next, u.sum
+	}
+	u.sum[0], u.sum[n+1] = p[0]+left/o.rate, p[n+1]+right/o.rate
+	return u.sum, nil
+}
+
+// newVector returns a vector whose first cell starts a cache line.
+func newVector(cells int) []float64 {
+	const skip = 7
+	return kernel.Aligned[float64](cells + 2 + skip)[skip:]
+}
