@@ -97,6 +97,30 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 	}
 }
 
+func TestTheRowsOfAJacobianMatchFiniteDifferences(t *testing.T) {
+	const samples = 70 // more than one chunk
+	derivatives := []nn.Derivative{{Input: 1, Second: true}, {Input: 5}}
+	x, part := normals(3, 6*samples), func(seed uint64) []float64 { return normals(seed, 3*samples) }
+	weights := nn.Jet{Value: part(4), First: [][]float64{part(5), part(6)}, Second: [][]float64{part(7), nil}}
+	for _, architecture := range []nn.Architecture{composed(nn.Tanh, 0.5), nn.Dense(6, nn.Layers(nn.GELU, 8, 16, 3)...)} {
+		network := build(t, architecture, nn.Float64)
+		parameters := network.Parameters()
+		stride := len(parameters) + 2
+		rows := make([]float64, samples*stride)
+		require.NoError(t, network.Gradients(rows, stride, x, weights, derivatives...))
+		for _, i := range []int{0, 63, samples - 1} {
+			want := fd.Gradient(nil, func(parameters []float64) (sum float64) {
+				network.SetParameters(parameters)
+				jet, err := network.Differentiate(x[6*i:][:6], derivatives...)
+				require.NoError(t, err)
+				return floats.Dot(jet.Value, weights.Value[3*i:][:3]) + floats.Dot(jet.First[0], weights.First[0][3*i:][:3]) +
+					floats.Dot(jet.First[1], weights.First[1][3*i:][:3]) + floats.Dot(jet.Second[0], weights.Second[0][3*i:][:3])
+			}, parameters, &fd.Settings{Formula: fd.Central, Step: 1e-6})
+			assert.InDeltaSlice(t, append(want, 0, 0), rows[i*stride:][:stride], 1e-7)
+		}
+	}
+}
+
 // Random widths and batches cross the edges of panels, tiles, chunks and shares.
 func TestGradientsOfRandomShapes(t *testing.T) {
 	proptest.Check(t, func(t *rapid.T) {

@@ -35,6 +35,7 @@ type engine interface {
 	parameters() []float64
 	setParameters(values []float64)
 	evaluate(dst, x []float64, derivatives []Derivative, nodes []int)
+	gradients(dst []float64, stride int, x []float64, weights [][]float64, derivatives []Derivative)
 	newOptimiser(objective Objective, settings Settings) optimiser
 }
 

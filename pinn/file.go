@@ -14,6 +14,7 @@ const (
 	predictorKind = "predictor"
 	denseKind     = "dense"
 	markovKind    = "markov"
+	solutionKind  = "solution"
 )
 
 var errInconsistent = errors.New("the model's header does not fit its network")
@@ -78,4 +79,41 @@ func LoadMarkov(r io.Reader) (*Markov, error) {
 		return nil, errInconsistent
 	}
 	return newMarkov(h, law{h.Scales, network})
+}
+
+// Save writes the model in a versioned, checksummed format that [LoadSolution] reads back exactly.
+func (s *Solution) Save(w io.Writer) error {
+	var payload bytes.Buffer
+	header := s.header
+	header.Bytes = nil
+	for _, piece := range header.Pieces {
+		before := payload.Len()
+		if err := piece.Network.Save(&payload); err != nil {
+			return err
+		}
+		header.Bytes = append(header.Bytes, payload.Len()-before)
+	}
+	return modelfile.Write(w, solutionKind, header, payload.Bytes())
+}
+
+// LoadSolution reads all of r as a saved mesh-free solution. A truncated or damaged file is an error.
+func LoadSolution(r io.Reader) (*Solution, error) {
+	h, payload, err := modelfile.Read[solutionHeader](r, solutionKind)
+	if err != nil {
+		return nil, err
+	}
+	if len(h.Pieces) == 0 || len(h.Bytes) != len(h.Pieces) || h.Walls.Validate() != nil {
+		return nil, errInconsistent
+	}
+	networks := bytes.NewReader(payload)
+	for k, piece := range h.Pieces {
+		network, err := nn.Load(io.LimitReader(networks, int64(h.Bytes[k])))
+		if err != nil {
+			return nil, err
+		}
+		if piece == nil || !piece.Adopt(network) {
+			return nil, errInconsistent
+		}
+	}
+	return &Solution{h}, nil
 }

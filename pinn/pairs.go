@@ -31,7 +31,8 @@ type PropagatorProblem struct {
 	Gap   int
 	Walls langevin.Walls
 
-	// Weight is λ, and Drift and Diffusion are the law in the residual. They are not read if Weight is 0.
+	// Weight is λ, and Drift and Diffusion are the law in the residual, in Itô's form (see
+	// [langevin.System.Law]). They are not read if Weight is 0.
 	Weight           float64
 	Drift, Diffusion langevin.Field
 }

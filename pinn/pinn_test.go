@@ -193,7 +193,7 @@ func TestMarkovLearnsADoubleWell(t *testing.T) {
 	x := []float64{-1, -0.5, 0, 0.5, 1}
 	fields := func(s langevin.System) []float64 {
 		values := make([]float64, 2*len(x))
-		require.NoError(t, s.Eval(values[:len(x)], values[len(x):], x, 0))
+		require.NoError(t, s.Law(1).Eval(values[:len(x)], values[len(x):], x, 0))
 		return values
 	}
 	assert.InDeltaSlice(t, fields(system), fields(markov.System()), 0.01)
