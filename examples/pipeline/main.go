@@ -33,6 +33,7 @@ type frames = []histogram.Density
 type study struct {
 	*cli.Job
 	system langevin.System
+	law    langevin.Law
 
 	steps                 []int
 	times                 []float64
@@ -99,6 +100,7 @@ func (s *study) solve(ctx context.Context, progress func(float64)) error {
 	if s.reference, err = solver.Reference(ctx, s.times); err != nil {
 		return err
 	}
+	s.law = s.system.Law(s.Settings.Grid().Width())
 	last := len(s.times) - 1
 	s.train, s.test = pinn.Split(nn.Range(s.firstMoved(), last+1), float64(s.Settings.Network.Split), uint64(s.Settings.Seed))
 	s.seed = min(max(int(math.Round(float64(s.Settings.Training.RolloutSeed)*float64(last))), 2), last-1)
@@ -137,7 +139,7 @@ func (s *study) trainPredictor(ctx context.Context, progress func(float64)) erro
 func (s *study) problem(known frames, starts []int) pinn.PropagatorProblem {
 	problem := pinn.PropagatorProblem{Frames: known, Starts: starts, Gap: int(s.Settings.Training.MultiStep), Walls: s.system.Walls}
 	if weight := float64(s.Settings.Physics.Weight); weight > 0 {
-		problem.Weight, problem.Drift, problem.Diffusion = weight, s.system.Drift, s.system.Diffusion
+		problem.Weight, problem.Drift, problem.Diffusion = weight, s.law.Drift, s.law.Diffusion
 	}
 	return problem
 }

@@ -72,7 +72,7 @@ func (s *study) writePages(ctx context.Context, board scoreboard) error {
 		return err
 	}
 	end, reference := s.times[len(s.times)-1], "the grid solver"
-	if _, exact := fokkerplanck.FreeGaussian(s.system, end); exact {
+	if _, exact := fokkerplanck.Exact(s.system, end); exact {
 		reference = "the closed form"
 	}
 	return s.Folder.Write("report.html", figure.Report{

@@ -65,8 +65,8 @@ func (s *study) tabulate(board scoreboard) {
 			r.Compare(key, label, got, "true", want)
 		}
 	}
-	constant("drift", "Markov, learned drift", s.markov.System().Drift, s.system.Drift)
-	constant("diffusion", "Markov, learned diffusion", s.markov.System().Diffusion, s.system.Diffusion)
+	constant("drift", "Markov, learned drift", s.markov.System().Drift, s.law.Drift)
+	constant("diffusion", "Markov, learned diffusion", s.markov.System().Diffusion, s.law.Diffusion)
 }
 
 func (b scoreboard) writeCSV(w io.Writer) error {

@@ -41,7 +41,7 @@ func run(ctx context.Context, job *cli.Job) error {
 	results.Add("frames", "Frames", float64(simulation.Frames()))
 	results.Add("t", "Final time", last.T)
 	results.Add("mass", "Final mass on the grid", last.Mass())
-	if exact, ok := fokkerplanck.FreeGaussian(system, last.T); ok && last.Mass() > 0 {
+	if exact, ok := fokkerplanck.Exact(system, last.T); ok && last.Mass() > 0 {
 		want := exact.Density(last.Grid)
 		results.Compare("mean", "Final mean on the grid", last.Mean(), "exact", want.Mean())
 		results.Compare("variance", "Final variance on the grid", last.Variance(), "exact", want.Variance())

@@ -32,6 +32,11 @@ func (r *Results) Add(key, label string, value float64) {
 	r.Rows = append(r.Rows, Row{Key: key, Label: label, Value: value})
 }
 
+// AddError is Add for an error, of which two digits are enough.
+func (r *Results) AddError(key, label string, value float64) {
+	r.Rows = append(r.Rows, Row{Key: key, Label: label, Value: value, isError: true})
+}
+
 // Compare appends a row with a baseline.
 func (r *Results) Compare(key, label string, value float64, baseline string, baselineValue float64) {
 	r.Rows = append(r.Rows, Row{key, label, value, baseline, baselineValue, false})

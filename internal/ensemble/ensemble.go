@@ -21,9 +21,15 @@ import (
 type Observer func(step int, d histogram.Density) error
 
 // Simulate runs the job's system. Unless data.trajectories is off, it writes
-// simulation.bin or simulation.csv and, if asked, the Parquet copy.
+// simulation.bin or simulation.csv and, if asked, the Parquet copy. With an
+// absorbing wall it also writes exits.csv, and adds the exits to the results.
 func Simulate(ctx context.Context, job *cli.Job, system langevin.System, parquet bool, observe Observer) error {
 	s := job.Settings
+	if system.Walls.Has(langevin.Absorbing) {
+		if err := writeExits(ctx, job, system); err != nil {
+			return err
+		}
+	}
 	if parameters, ok := s.Original(system); ok {
 		if err := job.Folder.Write("parameter.txt", parameters.Save); err != nil {
 			return err

@@ -3,6 +3,7 @@
 package figure
 
 import (
+	"math"
 	"slices"
 	"strconv"
 
@@ -75,10 +76,34 @@ type Series struct {
 // Densities draws the series, which have the same times, at the given number
 // of those times. With more frames than that, the page gets a slider.
 func Densities(name, title string, times int, series ...Series) Figure {
+	return densities(name, title, evenly(len(series[0].Frames), times), series)
+}
+
+// Evolution is like [Densities], at times in about geometric progression, which suits a relaxation.
+func Evolution(name, title string, times int, series ...Series) Figure {
+	const span = 50 // from the first time to the last
+	var shown []int
+	for i := range times {
+		share := math.Pow(span, float64(i+1-times)/float64(max(times-1, 1)))
+		shown = append(shown, max(int(math.Round(share*float64(len(series[0].Frames)))), 1)-1)
+	}
+	return densities(name, title, slices.Compact(shown), series)
+}
+
+// Overlay adds a density that stays as it is to a figure of densities on the same grid.
+func (f *Figure) Overlay(look Look, d histogram.Density) {
+	x := f.Curves[0].X
+	curve := Curve{Look: look, X: x, Y: d.Values[slices.Index(d.Grid.Centres(), x[0]):][:len(x)]}
+	f.Curves = append(f.Curves, curve)
+	for i := range f.Slides {
+		f.Slides[i].Curves = append(f.Slides[i].Curves, curve)
+	}
+}
+
+func densities(name, title string, shown []int, series []Series) Figure {
 	const mostSlides = 76
 	f := Figure{Name: name, Title: title, XLabel: "x", YLabel: "P(x, t)"}
-	frames := len(series[0].Frames)
-	shown := evenly(frames, times)
+	frames, times := len(series[0].Frames), len(shown)
 	first, end := occupied(series, shown)
 	curves := func(k int) (curves []Curve) {
 		for _, s := range series {

@@ -1,60 +1,22 @@
 package settings
 
 import (
-	"fmt"
 	"math"
 
 	"github.com/driftwell-sci/driftwell/histogram"
 	"github.com/driftwell-sci/driftwell/langevin"
-	"github.com/driftwell-sci/driftwell/langevin/formula"
 	"github.com/driftwell-sci/driftwell/langevin/trackio"
 	"github.com/driftwell-sci/driftwell/nn"
 	"github.com/driftwell-sci/driftwell/pinn"
 )
 
-// System is the physical system.
-func (s *Settings) System() (system langevin.System, err error) {
-	p := s.Physics
-	system.Start = langevin.Start{X: float64(p.X0), Std: float64(p.X0Std)}
-	if p.Wall != nil {
-		if system.Walls = langevin.Box(-float64(*p.Wall), float64(*p.Wall)); max(p.X0, -p.X0) > *p.Wall {
-			return system, fmt.Errorf("physics.x0 (%v) is beyond physics.wall (%v)", p.X0, *p.Wall)
-		}
-	}
-	if system.Drift, err = s.field(p.Vs, p.Drift); err != nil {
-		return system, fmt.Errorf("physics.drift: %w", err)
-	}
-	if system.Diffusion, err = s.field(p.Dt, p.Diffusion); err == nil {
-		err = system.Validate()
-	}
-	if err != nil {
-		return system, fmt.Errorf("%s: %w", s.diffusionKey(), err)
-	}
-	return system, nil
-}
-
-func (s *Settings) diffusionKey() string {
-	if s.Physics.Dt != nil {
-		return "physics.Dt"
-	}
-	return "physics.diffusion"
-}
-
-func (s *Settings) field(constant *Real, text *Text) (langevin.Field, error) {
-	if constant != nil {
-		return langevin.Constant(*constant), nil
-	}
-	constants := make(map[string]float64, len(s.Parameters))
-	for name, value := range s.Parameters {
-		constants[name] = float64(value)
-	}
-	return formula.Parse(string(*text), constants)
-}
-
 // Simulation is the ensemble and its steps.
 func (s *Settings) Simulation() langevin.Settings {
 	p := s.Physics
-	return langevin.Settings{Particles: int(p.Particles), Steps: int(p.TotalTime), SaveEvery: int(p.Timestep), Dt: float64(p.Delta), Seed: uint64(s.Seed)}
+	return langevin.Settings{
+		Particles: int(p.Particles), Steps: int(p.TotalTime), SaveEvery: int(p.Timestep), Dt: float64(p.Delta), Seed: uint64(s.Seed),
+		Scheme: langevin.Scheme(p.Scheme.index(schemes)),
+	}
 }
 
 // Grid is the cells of the histograms and the networks.
@@ -110,9 +72,12 @@ func (s *Settings) Original(system langevin.System) (trackio.Parameters, bool) {
 	duration := run.Dt * float64(run.Steps)
 	const usualWall, unreached = 300, 10 // standard deviations
 	wall := max(usualWall, math.Ceil(math.Abs(v)*duration+unreached*math.Sqrt(2*d*duration)))
-	if s.Physics.Wall != nil {
-		wall = float64(*s.Physics.Wall)
+	if _, high := system.Walls.Bounds(); system.Walls == langevin.Box(-high, high) {
+		wall = high
+	} else if system.Walls != (langevin.Walls{}) {
+		return trackio.Parameters{}, false
 	}
+	first, last := system.Start.Range()
 	return trackio.Parameters{Dt: run.Dt, Particles: run.Particles, Diffusion: d, Drift: v, Wall: wall, Steps: run.Steps, SaveEvery: run.SaveEvery},
-		constantDrift && constantDiffusion && system.Start == langevin.Start{}
+		constantDrift && constantDiffusion && first == 0 && last == 0
 }

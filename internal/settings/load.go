@@ -90,21 +90,50 @@ func (s *Settings) apply(text string, place func(line int) string) error {
 			Step      *Text `toml:"dt"`
 		}
 	}
-	switch p := given.Physics; {
-	case toml.Unmarshal([]byte(text), &ambiguous) == nil && ambiguous.Physics.Step != nil:
+	if toml.Unmarshal([]byte(text), &ambiguous) == nil && ambiguous.Physics.Step != nil {
 		return fmt.Errorf("%s: unknown key physics.dt: the time step is physics.delta, and the diffusion coefficient is physics.Dt", place(0))
-	case p.Vs != nil && p.Drift != nil:
-		return fmt.Errorf("%s: give physics.vs or physics.drift, not both", place(0))
-	case p.Dt != nil && p.Diffusion != nil:
-		return fmt.Errorf("%s: give physics.Dt or physics.diffusion, not both", place(0))
 	}
-	if given.Physics.Vs != nil || given.Physics.Drift != nil {
-		s.Physics.Vs, s.Physics.Drift = nil, nil
-	}
-	if given.Physics.Dt != nil || given.Physics.Diffusion != nil {
-		s.Physics.Dt, s.Physics.Diffusion = nil, nil
+	if err := s.makeWayFor(&given); err != nil {
+		return fmt.Errorf("%s: %w", place(0), err)
 	}
 	return toml.Unmarshal([]byte(text), s)
+}
+
+// makeWayFor clears the keys that a new layer replaces with their alternatives. One layer may give only one of them.
+func (s *Settings) makeWayFor(given *Settings) error {
+	p, old := &given.Physics, &s.Physics
+	for _, group := range []struct {
+		keys  []string
+		given []bool
+		clear func()
+	}{
+		{[]string{"physics.vs", "physics.drift", "physics.potential"}, []bool{p.Vs != nil, p.Drift != nil, p.Potential != nil}, func() { old.Vs, old.Drift, old.Potential = nil, nil, nil }},
+		{[]string{"physics.Dt", "physics.diffusion"}, []bool{p.Dt != nil, p.Diffusion != nil}, func() { old.Dt, old.Diffusion = nil, nil }},
+		{[]string{"physics.x0 and x0_std", "physics.x0_density", "physics.x0_positions"}, []bool{p.X0 != 0 || p.X0Std != 0, p.X0Density != nil, p.X0Positions != nil}, func() {
+			if old.X0Density, old.X0Positions = nil, nil; p.X0 == 0 && p.X0Std == 0 {
+				old.X0, old.X0Std = 0, 0
+			}
+		}},
+		{[]string{"physics.wall", "[walls]"}, []bool{p.Wall != nil, given.Walls != Walls{}}, func() {
+			if s.Walls, old.Wall = s.ends(), nil; p.Wall != nil {
+				s.Walls = Walls{}
+			}
+		}},
+	} {
+		var named []string
+		for i, key := range group.keys {
+			if group.given[i] {
+				named = append(named, key)
+			}
+		}
+		if len(named) > 1 {
+			return fmt.Errorf("give %s or %s, not both", named[0], named[1])
+		}
+		if len(named) == 1 {
+			group.clear()
+		}
+	}
+	return nil
 }
 
 func explain(err error, lines []string, place func(line int) string) error {

@@ -11,29 +11,54 @@ type Settings struct {
 	Seed       Count           `toml:"seed"`
 	Physics    Physics         `toml:"physics"`
 	Parameters map[string]Real `toml:"parameters,omitempty"`
+	Walls      Walls           `toml:"walls,omitempty"`
 	Analytic   Analytic        `toml:"analytic"`
 	Network    Network         `toml:"network"`
 	Training   Training        `toml:"training"`
 	Data       Data            `toml:"data"`
+	Solve      Solve           `toml:"solve,omitempty"`
 	Forecast   Forecast        `toml:"forecast,omitempty"`
 }
 
-// Physics is the system and its simulation. Of Vs and Drift exactly one is set, and likewise of Dt and Diffusion.
+// Physics is the system and its simulation. Of Vs, Drift and Potential exactly one is set, and likewise of Dt and Diffusion.
 type Physics struct {
-	Delta      Real  `toml:"delta"`
-	TotalTime  Count `toml:"total_time"`
-	Timestep   Count `toml:"timestep"`
-	Particles  Count `toml:"particles"`
-	Vs         *Real `toml:"vs,omitempty"`
-	Drift      *Text `toml:"drift,omitempty"`
-	Dt         *Real `toml:"Dt,omitempty"`
-	Diffusion  *Text `toml:"diffusion,omitempty"`
-	Convention Text  `toml:"convention"`
-	Scheme     Text  `toml:"scheme"`
-	X0         Real  `toml:"x0"`
-	X0Std      Real  `toml:"x0_std"`
-	Weight     Real  `toml:"weight"`
-	Wall       *Real `toml:"wall,omitempty"`
+	Delta       Real   `toml:"delta"`
+	TotalTime   Count  `toml:"total_time"`
+	Timestep    Count  `toml:"timestep"`
+	Particles   Count  `toml:"particles"`
+	Vs          *Real  `toml:"vs,omitempty"`
+	Drift       *Text  `toml:"drift,omitempty"`
+	Potential   *Text  `toml:"potential,omitempty"`
+	Dt          *Real  `toml:"Dt,omitempty"`
+	Diffusion   *Text  `toml:"diffusion,omitempty"`
+	Convention  Text   `toml:"convention"`
+	Scheme      Text   `toml:"scheme"`
+	X0          Real   `toml:"x0"`
+	X0Std       Real   `toml:"x0_std"`
+	X0Density   *Text  `toml:"x0_density,omitempty"`
+	X0Positions []Real `toml:"x0_positions,omitempty"`
+	Weight      Real   `toml:"weight"`
+	Wall        *Real  `toml:"wall,omitempty"`
+
+	UntilAbsorbed bool `toml:"until_absorbed,omitempty"`
+}
+
+// Walls is the two ends, unless physics.wall gives them.
+type Walls struct {
+	Left  Wall `toml:"left,inline,omitempty"`
+	Right Wall `toml:"right,inline,omitempty"`
+}
+
+// Wall is one end. With neither key, it is open.
+type Wall struct {
+	At   *Real `toml:"at,omitempty"`
+	Kind Text  `toml:"kind,omitempty"`
+}
+
+// Solve is the flag and the accuracy of the solve command.
+type Solve struct {
+	Method    Text  `toml:"method,omitempty"`
+	Tolerance *Real `toml:"tolerance,omitempty"`
 }
 
 // Analytic is the window, and the spacing of the analytic table.

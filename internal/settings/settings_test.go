@@ -37,6 +37,33 @@ func TestLayersAndSpellings(t *testing.T) {
 	assert.Equal(t, s, again)
 }
 
+func TestWallsStartsAndPotentials(t *testing.T) {
+	s := settings.Default()
+	require.NoError(t, s.Load("f", "[physics]\nwall = 3\nx0 = 1\npotential = 'x^2'\nconvention = 'Isothermal'\nscheme = 'weak2'"))
+	require.NoError(t, s.Set("walls.right = { at = 5, kind = 'absorbing' }"))
+	require.NoError(t, s.Set("physics.x0_positions = [0, 4]"))
+	system, err := s.System()
+	require.NoError(t, err)
+	assert.Equal(t, langevin.System{
+		Potential: langevin.Polynomial{0, 0, 1}, Diffusion: langevin.Constant(1), Convention: langevin.Isothermal, Start: langevin.Start{Positions: []float64{0, 4}},
+		Walls: langevin.Walls{Left: langevin.Wall{Kind: langevin.Reflecting, At: -3}, Right: langevin.Wall{Kind: langevin.Absorbing, At: 5}},
+	}, system)
+	assert.Equal(t, langevin.Weak2, s.Simulation().Scheme)
+
+	require.NoError(t, s.Set("physics.x0_density = x + 3"))
+	system, err = s.System()
+	require.NoError(t, err)
+	assert.InDelta(t, 7./3, system.Start.Density.Mean(), 1e-6)
+	written, err := s.TOML()
+	require.NoError(t, err)
+	again := settings.Default()
+	require.NoError(t, again.Load("written", written))
+	assert.Equal(t, s, again)
+
+	require.NoError(t, s.Set("walls.left.kind = periodic"))
+	assert.ErrorContains(t, s.Validate(), "[walls]: if one wall is periodic")
+}
+
 func TestParameterFile(t *testing.T) {
 	s := settings.Default()
 	require.NoError(t, s.LoadFile(clitest.File(t, "parameter.txt", "0.002 50 0.5 -1.5 200.0 700 20\n")))
@@ -70,6 +97,8 @@ func TestErrorsInFilesNameKeyAndLine(t *testing.T) {
 		"[physics]\nvs = 1\nvs = 2":           "vs",
 		"[physics]\nvs = 1\ndrift = 'x'":      "physics.vs or physics.drift, not both",
 		"[physics]\nDt = 1\ndiffusion = 'x'":  "physics.Dt or physics.diffusion, not both",
+		"physics.wall = 1\nwalls.left.at = 0": "physics.wall or [walls], not both",
+		"[walls]\nleft = { att = 1 }":         "line 2: unknown key",
 		"[network]\nnn_decoder_hidden = 'ab'": "network.nn_decoder_hidden",
 	} {
 		assert.ErrorContains(t, settings.Default().Load("f", text), want, text)
@@ -78,9 +107,10 @@ func TestErrorsInFilesNameKeyAndLine(t *testing.T) {
 
 func TestBadValuesNameTheirKey(t *testing.T) {
 	for _, assignment := range []string{
-		"seed=-1", "physics.delta=0", "physics.delta=1e300", "physics.Dt=-1", "physics.Dt=NaN", "physics.vs=inf", "physics.vs=true", "physics.Dt=1e308", "physics.diffusion=-2", "physics.drift=sin(x)",
+		"seed=-1", "physics.delta=0", "physics.delta=1e300", "physics.Dt=-1", "physics.Dt=NaN", "physics.vs=inf", "physics.vs=true", "physics.Dt=1e308", "physics.diffusion=-2", "physics.drift=sine(x)", "physics.potential=x+",
+		"physics.x0_density=x", "physics.x0_density=0", "physics.x0_positions=[]", "physics.until_absorbed=true", "walls.left.at=1", "walls.right.kind=absorbing", "walls.left.kind=sticky", "solve.method=fem", "solve.tolerance=1",
 		"physics.particles=0", "physics.particles=1e9", "physics.particles=1e15", "physics.total_time=1e9", "physics.total_time=1e12", "physics.timestep=0",
-		"physics.x0_std=-1", "physics.weight=-1", "physics.wall=0", "physics.scheme=milstein", "physics.convention=stratonovich",
+		"physics.x0_std=-1", "physics.weight=-1", "physics.wall=0", "physics.scheme=heun", "physics.convention=anti",
 		"analytic.x_min=50", "analytic.x_max=-30", "analytic.x_step=0", "network.n_bins=0", "network.n_bins=1e9", "network.train_test_split=1",
 		"network.dropout=1", "network.nn_spatial_hidden=[]", "network.prop_decoder_hidden=[1000000000]", "training.multi_step=0",
 		"training.epochs_nn=1e12", "training.learning_rate_nn=0", "training.rollout_seed_frac=1", "data.layout=tall", "data.trajectories=maybe",

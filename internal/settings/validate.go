@@ -2,6 +2,7 @@ package settings
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -56,7 +57,7 @@ func fraction(key string, value Real) error {
 }
 
 func oneOf(key string, value Text, words ...string) error {
-	if slices.ContainsFunc(words, value.is) {
+	if value.index(words) >= 0 {
 		return nil
 	}
 	return fmt.Errorf("%s must be one of %q, not %q", key, words, value)
@@ -90,8 +91,8 @@ func (s *Settings) Validate() error {
 		between("physics.timestep", p.Timestep, 1, math.MaxInt32),
 		between("physics.particles", p.Particles, 1, min(math.MaxInt, 1e11)),
 		atLeastZero("physics.Dt", p.Dt),
-		oneOf("physics.convention", p.Convention, "ito"),
-		oneOf("physics.scheme", p.Scheme, "euler"),
+		oneOf("physics.convention", p.Convention, conventions...),
+		oneOf("physics.scheme", p.Scheme, schemes...),
 		atLeastZero("physics.x0_std", &p.X0Std),
 		between("physics.weight", p.Weight, 0, many),
 		positive("physics.wall", p.Wall),
@@ -119,6 +120,8 @@ func (s *Settings) Validate() error {
 		fraction("training.rollout_seed_frac", t.RolloutSeed),
 		between("training.comparison_n_steps", t.FigureTimes, 1, 50),
 		oneOf("data.layout", s.Data.Layout, "long", "wide"),
+		oneOf("solve.method (-method)", cmp.Or(s.Solve.Method, "grid"), "grid", "pinn"),
+		between("solve.tolerance", *cmp.Or(s.Solve.Tolerance, new(Real(1e-4))), 1e-8, 1e-2),
 		positive("forecast.until (-until)", s.Forecast.Until),
 		positive("forecast.every (-every)", s.Forecast.Every),
 	)
@@ -159,8 +162,12 @@ func (s *Settings) ValidatePipeline(frames int) error {
 	if err != nil {
 		return err
 	}
-	if _, err := fokkerplanck.NewSolver(system, s.Grid(), fokkerplanck.Settings{}); err != nil {
-		return fmt.Errorf("%s: %w", s.diffusionKey(), err)
+	if _, err := s.Solver(system, fokkerplanck.Settings{}); err != nil {
+		return err
+	}
+	if system.DependsOnTime() {
+		return errors.New("the drift or the diffusion depends on t, and the propagators learn only a law that does not: " +
+			"frames up to the rollout's start cannot show what it does later. The commands simulate and solve take such a law")
 	}
 	if frames < leastFrames {
 		return fmt.Errorf("training needs at least %d frames (physics.total_time / physics.timestep + 1), not %d", leastFrames, frames)

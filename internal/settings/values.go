@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -54,6 +55,9 @@ func (t *Text) UnmarshalText(text []byte) error {
 }
 
 func (t Text) is(word string) bool { return strings.EqualFold(string(t), word) }
+
+// index is the place of the text among the words, or -1.
+func (t Text) index(words []string) int { return slices.IndexFunc(words, t.is) }
 
 // walk visits every key under v with its value, sections first.
 func walk(v reflect.Value, prefix string, visit func(key string, value reflect.Value)) {
