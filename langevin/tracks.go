@@ -1,0 +1,40 @@
+package langevin
+
+import (
+	"fmt"
+	"math"
+)
+
+// A Track is one particle's observed positions, at increasing times that need not be evenly spaced.
+// A position that is NaN counts as not observed.
+type Track struct{ T, X []float64 }
+
+// Tracks are those of several particles, on one clock.
+type Tracks []Track
+
+// Validate returns an error that names the first track with unequal lengths,
+// an infinite position, or times that are not finite and increasing.
+func (tracks Tracks) Validate() error {
+	for k, track := range tracks {
+		if len(track.T) != len(track.X) {
+			return fmt.Errorf("track %d has %d times for %d positions", k, len(track.T), len(track.X))
+		}
+		for i, t := range track.T {
+			switch {
+			case math.IsNaN(t) || math.IsInf(t, 0) || math.IsInf(track.X[i], 0):
+				return fmt.Errorf("track %d has x = %v at t = %v", k, track.X[i], t)
+			case i > 0 && t <= track.T[i-1]:
+				return fmt.Errorf("track %d is out of order: t = %v follows t = %v", k, t, track.T[i-1])
+			}
+		}
+	}
+	return nil
+}
+
+// Rows is the number of positions in all the tracks.
+func (tracks Tracks) Rows() (rows int) {
+	for _, track := range tracks {
+		rows += len(track.X)
+	}
+	return rows
+}
