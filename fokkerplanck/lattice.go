@@ -4,21 +4,22 @@ import (
 	"math"
 	"slices"
 
+	"github.com/driftwell-sci/driftwell/internal/chain"
 	"github.com/driftwell-sci/driftwell/internal/kernel"
 	"github.com/driftwell-sci/driftwell/langevin"
 )
 
-// A lattice is a span with the system's chain on it. It is a [generator].
+// A lattice is a span with the system's chain on it. It is a [chain.Generator].
 type lattice struct {
 	span
 	law      langevin.Law
 	x, gaps  []float64
-	operator *Operator // nil if the fields depend on time
+	operator *chain.Operator // nil if the fields depend on time
 
 	// The rest holds at time t.
 	t                float64
 	drift, diffusion []float64
-	chain            chain
+	rates            chain.Chain
 	// undefined lists the cells where a field has no valid value. The lattice reaches beyond
 	// the density, as past the zero of a diffusion, so that is an error only if mass gets there.
 	undefined []int
@@ -38,18 +39,19 @@ func (d *domain) newLattice(law langevin.Law, s span, t float64) (*lattice, erro
 			l.x[i] = d.position(u)
 		}
 	}
-	c, err := l.at(t)
+	c, err := l.At(t)
 	if err == nil && !law.Drift.DependsOnTime() && !law.Diffusion.DependsOnTime() {
-		l.operator = newOperator(*c)
+		l.operator = new(chain.Operator)
+		l.operator.Set(*c)
 	}
 	return l, err
 }
 
-func (l *lattice) fixed() *Operator { return l.operator }
+func (l *lattice) Fixed() *chain.Operator { return l.operator }
 
-func (l *lattice) at(t float64) (*chain, error) {
+func (l *lattice) At(t float64) (*chain.Chain, error) {
 	if l.operator != nil || t == l.t {
-		return &l.chain, nil
+		return &l.rates, nil
 	}
 	l.t, l.undefined, l.peclet = t, l.undefined[:0], l.peclet[:0]
 	if l.law.Eval(l.drift, l.diffusion, l.x, t) != nil {
@@ -60,16 +62,16 @@ func (l *lattice) at(t float64) (*chain, error) {
 			}
 		}
 	}
-	l.chain.setRates(l.drift, l.diffusion, l.gaps, l.ends)
+	l.rates.SetRates(l.drift, l.diffusion, l.gaps, l.ends)
 	l.closeUnreachable()
-	return &l.chain, l.chain.checkFinite(l.Width())
+	return &l.rates, l.rates.CheckFinite(l.Width())
 }
 
 // closeUnreachable stops hops across a zero of D that no particle crosses, since the drift there points
 // away from it by at least D′ (Feller's condition). What a change of lattice has spilt over it flows back.
 func (l *lattice) closeUnreachable() {
 	const spill = 16 // cells
-	rates, drained := [3][]float64{l.chain.left, nil, l.chain.right}, map[int]bool{}
+	hops, drained := [3][]float64{l.rates.Left, nil, l.rates.Right}, map[int]bool{}
 	for _, i := range l.undefined {
 		for _, inwards := range [2]int{-1, 1} {
 			near, far := i+inwards, i+2*inwards
@@ -78,9 +80,9 @@ func (l *lattice) closeUnreachable() {
 			}
 			rise := l.diffusion[far] - l.diffusion[near]
 			if l.diffusion[near] < 1.5*rise && float64(inwards)*l.drift[near]*l.gaps[max(near, far)] > 0.99*rise {
-				rates[1-inwards][near] = 0
+				hops[1-inwards][near] = 0
 				for k := i; k >= max(i-spill, 0) && k < min(i+spill, len(l.x)) && l.diffusion[k] == 0; k -= inwards {
-					rates[1+inwards][k], drained[k] = rates[1+inwards][near], true
+					hops[1+inwards][k], drained[k] = hops[1+inwards][near], true
 				}
 			}
 		}
@@ -92,7 +94,7 @@ func (l *lattice) closeUnreachable() {
 func (l *lattice) measure() {
 	const most = 1e6 // stands for the infinity of a vanishing D
 	n, h := len(l.x), l.Width()
-	l.peclet, l.roughness = resized(l.peclet, n), resized(l.roughness, n)
+	l.peclet, l.roughness = slices.Grow(l.peclet, n)[:n], slices.Grow(l.roughness[:0], n)[:n]
 	var previous float64
 	for i := 1; i < n; i++ {
 		var signed float64

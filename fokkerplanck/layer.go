@@ -6,30 +6,28 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/driftwell-sci/driftwell/histogram"
+	"github.com/driftwell-sci/driftwell/internal/chain"
 	"github.com/driftwell-sci/driftwell/langevin"
 )
 
-const (
-	// negligible is the share of the mass below which a cell counts as empty.
-	negligible = 1e-13
-	// vanished is the mass below which all counts as absorbed.
-	vanished = 1e-150
-)
+// negligible is the share of the mass below which a cell counts as empty.
+const negligible = 1e-13
 
 // A layer is a density on one lattice.
 type layer struct {
 	*lattice
-	integrator
+	chain.Integrator
 	edges, vector []float64
 	absorbed      [2]float64
 	inside        float64
 }
 
-func (l *layer) masses() []float64 { return cellsOf(l.vector) }
+func (l *layer) masses() []float64 { return chain.Cells(l.vector) }
 
 func (l *layer) load(b beginning) {
-	l.lattice, l.edges, l.vector = nil, b.edges, newVector(len(b.masses))
-	l.absorbed, l.inside, l.trial = b.absorbed, floats.Sum(b.masses), 0
+	l.lattice, l.edges, l.vector = nil, b.edges, chain.NewVector(len(b.masses))
+	l.absorbed, l.inside = b.absorbed, floats.Sum(b.masses)
+	l.Forget()
 	copy(l.masses(), b.masses)
 }
 
@@ -41,7 +39,7 @@ func (l *layer) moveTo(d *domain, law langevin.Law, s span, t float64) (err erro
 	} else {
 		moved = histogram.Rebin(s.Grid, t, l.edges, l.masses())
 	}
-	l.edges, l.vector = s.Edges(), newVector(s.Cells)
+	l.edges, l.vector = s.Edges(), chain.NewVector(s.Cells)
 	floats.ScaleTo(l.masses(), l.inside/floats.Sum(moved.Values), moved.Values) // takes back what the empty cells held
 	l.lattice, err = d.newLattice(law, s, t)
 	return err
@@ -49,7 +47,7 @@ func (l *layer) moveTo(d *domain, law langevin.Law, s span, t float64) (err erro
 
 // accept makes the result of a step the present density.
 func (l *layer) accept(next []float64) {
-	copy(l.masses(), cellsOf(next))
+	copy(l.masses(), chain.Cells(next))
 	l.absorbed[0] += next[0]
 	l.absorbed[1] += next[len(next)-1]
 	l.inside = floats.Sum(l.masses())
@@ -72,8 +70,8 @@ func (l *layer) support() (low, high float64) {
 // Over a long step even less counts, since it may be the trickle over a high barrier.
 func (l *layer) touches(vector []float64, share, dt float64) (left, right bool) {
 	at := func(side, cell int) bool {
-		hops := dt * (l.lattice.chain.left[cell] + l.lattice.chain.right[cell])
-		return l.ends[side] == langevin.Open && vector[cell+1]*max(1, hops/mostHops) > share*l.inside
+		hops := dt * (l.rates.Left[cell] + l.rates.Right[cell])
+		return l.ends[side] == langevin.Open && vector[cell+1]*max(1, hops/chain.MostHops) > share*l.inside
 	}
 	return at(0, 0), at(1, l.Cells-1)
 }

@@ -6,6 +6,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/driftwell-sci/driftwell/internal/chain"
 )
 
 // A mesh divides each panel of a terrain into equal intervals. Between the nodes it
@@ -52,29 +54,29 @@ func bernoulli(z float64) float64 {
 	return z / math.Expm1(z)
 }
 
-// chain has a cell around each node, but for one that absorbs or that repeats the first of a ring.
+// hops is the chain with a cell around each node, but for one that absorbs or that repeats the first of a ring.
 // It also returns the node of its first cell.
-func (m *mesh) chain() (c *chain, first int) {
+func (m *mesh) hops() (c *chain.Chain, first int) {
 	n := len(m.x)
-	c = &chain{left: make([]float64, n), right: make([]float64, n), ring: m.ends[0] == joined}
+	c = &chain.Chain{Left: make([]float64, n), Right: make([]float64, n), Ring: m.ends[0] == joined}
 	capacity := make([]float64, n) // a cell's mass for each unit of D·P
 	for i, gap := range m.gaps {
-		c.right[i], c.left[i+1] = bernoulli(-m.climbs[i])/gap, bernoulli(m.climbs[i])/gap
+		c.Right[i], c.Left[i+1] = bernoulli(-m.climbs[i])/gap, bernoulli(m.climbs[i])/gap
 		capacity[i] += gap / 2 / m.diffusion[i]
 		capacity[i+1] += gap / 2 / m.diffusion[i+1]
 	}
-	if c.ring {
-		c.left[0], capacity[0] = c.left[n-1], capacity[0]+capacity[n-1]
+	if c.Ring {
+		c.Left[0], capacity[0] = c.Left[n-1], capacity[0]+capacity[n-1]
 	}
-	floats.Div(c.left, capacity)
-	floats.Div(c.right, capacity)
+	floats.Div(c.Left, capacity)
+	floats.Div(c.Right, capacity)
 	if m.ends[0] == absorbing || m.ends[0] == escaping {
 		first = 1
 	}
 	if m.ends[1] != closed {
 		n--
 	}
-	c.left, c.right = c.left[first:n], c.right[first:n]
+	c.Left, c.Right = c.Left[first:n], c.Right[first:n]
 	return c, first
 }
 

@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/driftwell-sci/driftwell/histogram"
-	"github.com/driftwell-sci/driftwell/internal/kernel"
+	"github.com/driftwell-sci/driftwell/internal/chain"
 	"github.com/driftwell-sci/driftwell/langevin"
 )
 
@@ -24,13 +24,7 @@ import (
 // negative; the chain then hops only downstream, at rate |v|/h, which is of first order.
 //
 // It is safe for concurrent use.
-type Operator struct {
-	chain
-	// rate is the fastest at which any cell is left. The rest are the diagonals
-	// of the stochastic matrix I + L/rate, by the cell that they lead to.
-	rate                      float64
-	fromLeft, stay, fromRight []float64
-}
+type Operator struct{ hops chain.Operator }
 
 // ErrTimeDependent is the error of a call that needs fields which do not depend on time.
 var ErrTimeDependent = errors.New("the fields must not depend on time")
@@ -58,48 +52,27 @@ func NewOperator(system langevin.System, grid histogram.Grid) (*Operator, error)
 	if err := law.Eval(drift, diffusion, grid.Centres(), system.Start.T); err != nil {
 		return nil, err
 	}
-	var c chain
-	c.setRates(drift, diffusion, slices.Repeat([]float64{grid.Width()}, grid.Cells+1), [2]langevin.WallKind{system.Walls.Left.Kind, system.Walls.Right.Kind})
-	return newOperator(c), c.checkFinite(grid.Width())
-}
-
-func (c *chain) checkFinite(width float64) error {
-	if !kernel.Within(c.left, 0, 1e300) || !kernel.Within(c.right, 0, 1e300) {
-		return fmt.Errorf("the hop rates overflow on cells of width %.3g", width)
+	var c chain.Chain
+	c.SetRates(drift, diffusion, slices.Repeat([]float64{grid.Width()}, grid.Cells+1), [2]langevin.WallKind{system.Walls.Left.Kind, system.Walls.Right.Kind})
+	if err := c.CheckFinite(grid.Width()); err != nil {
+		return nil, err
 	}
-	return nil
+	o := new(Operator)
+	o.hops.Set(c)
+	return o, nil
 }
-
-func newOperator(c chain) *Operator {
-	n := len(c.left)
-	o := &Operator{chain: c, fromLeft: kernel.Aligned[float64](n), stay: kernel.Aligned[float64](n), fromRight: kernel.Aligned[float64](n)}
-	kernel.Add(o.stay, c.left, c.right)
-	o.rate = max(floats.Max(o.stay), 1e-300)
-	floats.ScaleTo(o.fromLeft[1:], 1/o.rate, c.right[:n-1])
-	floats.ScaleTo(o.fromRight[:n-1], 1/o.rate, c.left[1:])
-	if c.ring {
-		o.fromLeft[0], o.fromRight[n-1] = c.right[n-1]/o.rate, c.left[0]/o.rate
-	}
-	for i, leaving := range o.stay {
-		o.stay[i] = 1 - leaving/o.rate
-	}
-	return o
-}
-
-func (o *Operator) at(float64) (*chain, error) { return &o.chain, nil }
-func (o *Operator) fixed() *Operator           { return o }
 
 func (o *Operator) vector(p []float64) []float64 {
-	vector := newVector(len(o.left))
-	floats.ScaleTo(cellsOf(vector), 1, p) // unlike copy, it insists on the length
+	vector := chain.NewVector(len(o.hops.Left))
+	floats.ScaleTo(chain.Cells(vector), 1, p) // unlike copy, it insists on the length
 	return vector
 }
 
 // Apply sets dst to L·p. The two may be the same slice.
 func (o *Operator) Apply(dst, p []float64) {
-	change := newVector(len(dst))
-	o.apply(change, o.vector(p), 1)
-	copy(dst, cellsOf(change))
+	change := chain.NewVector(len(dst))
+	o.hops.Apply(change, o.vector(p), 1)
+	copy(dst, chain.Cells(change))
 }
 
 // Exp sets dst to exp(t·L)·p, to about 10⁻¹¹ of the mass, for a p that is
@@ -109,17 +82,10 @@ func (o *Operator) Exp(ctx context.Context, dst, p []float64, t float64) error {
 	if err := checkInterval(t); err != nil {
 		return err
 	}
-	vector, n := o.vector(p), integrator{tolerance: 1e-12}
-	for t > 0 && floats.Sum(cellsOf(vector)) > vanished {
-		next, step, err := n.advance(ctx, o, vector, 0, t)
-		if err != nil {
-			return err
-		}
-		copy(vector, next)
-		t -= step.dt
-	}
-	floats.ScaleTo(dst, 1, cellsOf(vector))
-	return nil
+	vector, n := o.vector(p), chain.Integrator{Tolerance: 1e-12}
+	_, err := n.Run(ctx, &o.hops, vector, t, nil)
+	floats.ScaleTo(dst, 1, chain.Cells(vector))
+	return err
 }
 
 func checkInterval(t float64) error {

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/driftwell-sci/driftwell/histogram"
+	"github.com/driftwell-sci/driftwell/internal/chain"
 	"github.com/driftwell-sci/driftwell/internal/kernel"
 	"github.com/driftwell-sci/driftwell/langevin"
 )
@@ -42,14 +43,14 @@ func (s *Solver) FirstPassage(ctx context.Context) (Passage, error) {
 	finite := t.checkNoEscape() == nil
 	const least = 1e-200 // the results are extrapolated as logarithms
 	logs, err := t.converge(ctx, s.tolerance, func(m *mesh) ([]float64, error) {
-		c, first := m.chain()
+		c, first := m.hops()
 		nodes := m.share(points, masses)
 		// The time spent in each cell solves -L·times = start.
-		times := nodes[first:][:len(c.left)]
-		var r resolvent
-		r.factor(c, 0, 1)
-		r.solveLine(times)
-		left, right := c.leaks(times)
+		times := nodes[first:][:len(c.Left)]
+		var r chain.Resolvent
+		r.Factor(c, 0, 1)
+		r.SolveLine(times)
+		left, right := c.Leaks(times)
 		logs := []float64{math.Log(least), math.Log(least), 0}
 		if t.ends[0] == absorbing {
 			logs[0] = math.Log(max(left+nodes[0], least))

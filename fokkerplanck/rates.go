@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/driftwell-sci/driftwell/internal/chain"
 	"github.com/driftwell-sci/driftwell/internal/kernel"
 )
 
@@ -37,17 +38,17 @@ func (s *Solver) Rates(ctx context.Context, count int) ([]float64, error) {
 		return nil, fmt.Errorf("there is no slowest rate: %w", err)
 	}
 	rates, err := t.converge(ctx, s.tolerance, func(m *mesh) ([]float64, error) {
-		c, _ := m.chain()
-		if c.ring {
+		c, _ := m.hops()
+		if c.Ring {
 			density, _ := m.stationary()
-			return c.ringLogRates(floats.MaxIdx(density)%len(c.left), count)
+			return ringLogRates(c, floats.MaxIdx(density)%len(c.Left), count)
 		}
 		logs := make([]float64, count)
 		for k := range logs {
 			if t.ends == [2]ending{closed, closed} {
-				logs[k] = c.logEigenvalue(k + 1)
+				logs[k] = logEigenvalue(c, k+1)
 			} else {
-				logs[k] = c.logEigenvalue(k)
+				logs[k] = logEigenvalue(c, k)
 			}
 		}
 		return logs, nil
@@ -62,14 +63,14 @@ func (s *Solver) Rates(ctx context.Context, count int) ([]float64, error) {
 // logEigenvalue finds the logarithm of the k-th eigenvalue of -L on a line, from 0, by bisection.
 // It counts the negative pivots of the resolvent's own recurrence, which finds even
 // a tiny eigenvalue to full relative accuracy (Dhillon and Parlett, Linear Algebra Appl. 387, 1, 2004).
-func (c *chain) logEigenvalue(k int) float64 {
+func logEigenvalue(c *chain.Chain, k int) float64 {
 	low, high := -690.0, 690.0
 	for high-low > 1e-11 {
 		middle := (low + high) / 2
 		trial, lost, below := math.Exp(middle), 1.0, 0
-		for i, left := range c.left {
+		for i, left := range c.Left {
 			excess := left*lost - trial
-			pivot := cmp.Or(excess+c.right[i], -0x1p-52*trial)
+			pivot := cmp.Or(excess+c.Right[i], -0x1p-52*trial)
 			if lost = excess / pivot; pivot < 0 {
 				below++
 			}
@@ -85,16 +86,16 @@ func (c *chain) logEigenvalue(k int) float64 {
 
 // ringLogRates runs subspace iteration with the inverse of -L, on vectors that sum to zero.
 // The inverse is taken on the line that remains without one cell, which should hold much of the mass.
-func (c *chain) ringLogRates(pinned, count int) ([]float64, error) {
+func ringLogRates(c *chain.Chain, pinned, count int) ([]float64, error) {
 	const spare, rounds = 10, 40
 	turn := func(rates []float64) []float64 { return slices.Concat(rates[pinned+1:], rates[:pinned+1]) }
-	var r resolvent
-	r.factor(&chain{left: turn(c.left), right: turn(c.right), ring: true}, 0, 1)
-	n, size := len(c.left), 2*count+spare
-	stationary := append(slices.Clone(r.spike), 1)
+	var r chain.Resolvent
+	r.Factor(&chain.Chain{Left: turn(c.Left), Right: turn(c.Right), Ring: true}, 0, 1)
+	n, size := len(c.Left), 2*count+spare
+	stationary := append(slices.Clone(r.Spike), 1)
 	floats.Scale(1/floats.Sum(stationary), stationary)
 	invert := func(v []float64) {
-		r.solveLine(v[:n-1])
+		r.SolveLine(v[:n-1])
 		v[n-1] = 0
 		kernel.Float64.AddScaled(v, stationary, -floats.Sum(v))
 	}

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/driftwell-sci/driftwell/histogram"
+	"github.com/driftwell-sci/driftwell/internal/chain"
 )
 
 // A state is masses on a lattice that follows them: it moves and grows with
@@ -30,7 +31,7 @@ type state struct {
 
 func (s *Solver) newState(from beginning) (*state, error) {
 	st := &state{solver: s, from: from, split: 1}
-	if st.fine.tolerance = s.tolerance / 300; s.checks {
+	if st.fine.Tolerance = s.tolerance / 300; s.checks {
 		st.shadow = new(layer)
 	}
 	return st, st.restart()
@@ -45,7 +46,7 @@ func (s *state) restart() error {
 		if s.fine.load(s.from); s.shadow != nil {
 			s.shadow.load(s.from)
 		}
-		if s.fine.inside < vanished {
+		if s.fine.inside < chain.Vanished {
 			return nil
 		}
 		if err := s.refit(); err != nil {
@@ -121,7 +122,7 @@ func (s *state) Advance(ctx context.Context, dt float64) error {
 	if err := checkInterval(dt); err != nil {
 		return err
 	}
-	s.fine.work = 0
+	s.fine.Work = 0
 	for until := s.elapsed + dt; ; {
 		if err := s.runTo(ctx, until); err != nil || s.shadow == nil || s.fine.lattice == nil {
 			return err
@@ -138,12 +139,12 @@ func (s *state) Advance(ctx context.Context, dt float64) error {
 }
 
 func (s *state) runTo(ctx context.Context, until float64) error {
-	for s.elapsed < until && s.fine.inside >= vanished {
+	for s.elapsed < until && s.fine.inside >= chain.Vanished {
 		if err := s.adapt(); err != nil {
 			return err
 		}
 		most := until - s.elapsed
-		if s.fine.fixed() == nil { // a long step could pass over a pulse
+		if s.fine.Fixed() == nil { // a long step could pass over a pulse
 			most /= math.Ceil(100 * most / until)
 		}
 		dt, err := s.step(ctx, most)
@@ -152,7 +153,7 @@ func (s *state) runTo(ctx context.Context, until float64) error {
 			return err
 		case dt == until-s.elapsed:
 			s.elapsed = until
-		case s.elapsed+dt == s.elapsed || !(s.fine.work <= s.solver.maxWork):
+		case s.elapsed+dt == s.elapsed || !(s.fine.Work <= s.solver.maxWork):
 			return fmt.Errorf("at t = %.6g: reaching t = %.6g on %d cells takes over %g cell updates", s.now(), s.from.t+until, s.fine.Cells, s.solver.maxWork)
 		default:
 			s.elapsed += dt
@@ -169,14 +170,14 @@ func (s *state) runTo(ctx context.Context, until float64) error {
 // should not be there, it widens the lattice and tries again.
 func (s *state) step(ctx context.Context, most float64) (float64, error) {
 	for {
-		next, step, err := s.fine.advance(ctx, s.fine.lattice, s.fine.vector, s.now(), most)
+		next, step, err := s.fine.Advance(ctx, s.fine.lattice, s.fine.vector, s.now(), most)
 		if err != nil {
 			return 0, err
 		}
-		left, right := s.fine.touches(next, 1e3*negligible, step.dt)
+		left, right := s.fine.touches(next, 1e3*negligible, step.Dt)
 		if !left && !right {
 			s.fine.accept(next)
-			return step.dt, s.follow(ctx, step)
+			return step.Dt, s.follow(ctx, step)
 		}
 		low, high := s.fine.Min, s.fine.Max
 		more := (high - low) / 4
@@ -193,13 +194,11 @@ func (s *state) step(ctx context.Context, most float64) (float64, error) {
 }
 
 // follow has the shadow take the step that the state has taken.
-func (s *state) follow(ctx context.Context, taken step) error {
+func (s *state) follow(ctx context.Context, taken chain.Step) error {
 	if s.shadow == nil {
 		return nil
 	}
-	o := s.shadow.fixed()
-	taken.implicit = o == nil || o.rate*taken.dt > mostHops || taken.implicit && o.rate*taken.dt > implicitHops
-	next, err := s.shadow.take(ctx, s.shadow.lattice, s.shadow.vector, s.now(), taken)
+	next, err := s.shadow.Follow(ctx, s.shadow.lattice, s.shadow.vector, s.now(), taken)
 	if err == nil {
 		s.shadow.accept(next)
 	}
@@ -209,7 +208,7 @@ func (s *state) follow(ctx context.Context, taken step) error {
 // Density implements [State].
 func (s *state) Density() histogram.Density {
 	d := histogram.NewDensity(s.solver.grid, s.now())
-	if s.fine.inside >= vanished {
+	if s.fine.inside >= chain.Vanished {
 		d.Values = s.from.fold(s.from.window, s.fine.edges, s.fine.masses()).Values
 	}
 	return d
@@ -217,9 +216,9 @@ func (s *state) Density() histogram.Density {
 
 func (s *state) survival() Survival {
 	result := Survival{Left: s.fine.absorbed[0], Right: s.fine.absorbed[1]}
-	if s.fine.inside >= vanished {
+	if s.fine.inside >= chain.Vanished {
 		result.Inside = s.fine.inside
-		result.LeftRate, result.RightRate = s.fine.lattice.chain.leaks(s.fine.masses())
+		result.LeftRate, result.RightRate = s.fine.rates.Leaks(s.fine.masses())
 	}
 	return result
 }

@@ -46,11 +46,8 @@ func (m Matrix) AddProduct(a, b Matrix) {
 	kernel.Float64.Product(m.panels(), m.panels(), kernel.Strided[float64]{Data: a.Data, Row: a.Stride, Column: 1}, b.panels(), m.Rows, (m.Columns+line-1)/line, b.Rows)
 }
 
-// SetGram makes the upper triangle of m that of aᵀ·a. The result does not depend on the workers, which may be nil.
-func (m Matrix) SetGram(a Matrix, workers *team.Team) {
-	clear(m.Data)
-	m.addUpper(a, a, 0, workers)
-}
+// AddGram adds aᵀ·a to the upper triangle of m. The result does not depend on the workers, which may be nil.
+func (m Matrix) AddGram(a Matrix, workers *team.Team) { m.addUpper(a, a, 0, workers) }
 
 // addUpper adds aᵀ·b to the upper triangle, from the given panel's rows and columns on.
 func (m Matrix) addUpper(a, b Matrix, firstPanel int, workers *team.Team) {

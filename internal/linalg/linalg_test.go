@@ -37,7 +37,7 @@ func TestNormalEquations(t *testing.T) {
 		require.NoError(t, want.SolveVec(dense, mat.NewVecDense(a.Rows, b)))
 		solve := func(workers *team.Team) []float64 {
 			normal, x := linalg.New(n, n), a.TransposeTimes(b)
-			normal.SetGram(a, workers)
+			normal.AddGram(a, workers)
 			require.True(t, normal.Cholesky(workers))
 			normal.Solve(x)
 			return x
@@ -53,11 +53,11 @@ func BenchmarkNormalEquations(b *testing.B) {
 	defer workers.Close()
 	b.Run("gram", func(b *testing.B) {
 		for b.Loop() {
-			normal.SetGram(a, workers)
+			normal.AddGram(a, workers)
 		}
 	})
 	b.Run("cholesky", func(b *testing.B) {
-		normal.SetGram(a, workers)
+		normal.AddGram(a, workers)
 		gram := slices.Clone(normal.Data)
 		for b.Loop() {
 			copy(normal.Data, gram)

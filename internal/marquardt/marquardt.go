@@ -37,7 +37,8 @@ func New(parameters []float64, workers *team.Team) *Search {
 func (s *Search) Step(p Problem) (loss float64, improved bool) {
 	residuals, jacobian := slices.Clone(p.Residuals(s.Parameters)), p.Jacobian(s.Parameters)
 	loss = floats.Dot(residuals, residuals)
-	s.normal.SetGram(jacobian, s.workers)
+	clear(s.normal.Data)
+	s.normal.AddGram(jacobian, s.workers)
 	var curvature float64
 	for i := range s.Parameters {
 		curvature += s.normal.Row(i)[i] / float64(len(s.Parameters))

@@ -1,4 +1,4 @@
-package fokkerplanck
+package chain
 
 import (
 	"math"
@@ -11,9 +11,9 @@ import (
 // seesaw is two cells, with a hop to the right at the rate 1 + cos t.
 type seesaw struct{}
 
-func (seesaw) fixed() *Operator { return nil }
-func (seesaw) at(t float64) (*chain, error) {
-	return &chain{left: []float64{0, 0}, right: []float64{1 + math.Cos(t), 0}}, nil
+func (seesaw) Fixed() *Operator { return nil }
+func (seesaw) At(t float64) (*Chain, error) {
+	return &Chain{Left: []float64{0, 0}, Right: []float64{1 + math.Cos(t), 0}}, nil
 }
 
 func TestTheImplicitStepAndItsEstimateHaveTheirOrders(t *testing.T) {

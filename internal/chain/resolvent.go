@@ -1,4 +1,4 @@
-package fokkerplanck
+package chain
 
 import (
 	"slices"
@@ -8,48 +8,49 @@ import (
 	"github.com/driftwell-sci/driftwell/internal/kernel"
 )
 
-// A resolvent solves (shift - scale·L)·x = b on the cells of a chain. Its pivots
+// A Resolvent solves (shift - scale·L)·x = b on the cells of a chain. Its pivots
 // are found without a subtraction (Grassmann, Taksar and Heyman, Oper. Res. 33,
 // 1107, 1985), so they keep their digits however stiff the chain is.
-type resolvent struct {
-	*chain
+type Resolvent struct {
+	*Chain
 	scale                         float64
 	forward, backward, reciprocal []float64
-	// A ring is solved as a line, less its last cell. spike is the line's response to a unit of mass in that cell.
-	spike    []float64
+	// A ring is solved as a line, less its last cell. Spike is the line's response to a unit of mass in that cell.
+	Spike    []float64
 	spikeSum float64
 }
 
 func resized(s []float64, n int) []float64 { return slices.Grow(s[:0], n)[:n] }
 
-func (r *resolvent) factor(c *chain, shift, scale float64) {
-	n := len(c.left)
-	if c.ring {
+// Factor prepares to solve.
+func (r *Resolvent) Factor(c *Chain, shift, scale float64) {
+	n := len(c.Left)
+	if c.Ring {
 		n--
 	}
-	r.chain, r.scale = c, scale
+	r.Chain, r.scale = c, scale
 	r.forward, r.backward, r.reciprocal = resized(r.forward, n), resized(r.backward, n), resized(r.reciprocal, n)
 	lost := 1.0 // the share of what hops left that never comes back
 	for i := range n {
-		excess, onward := shift+scale*c.left[i]*lost, scale*c.right[i]
+		excess, onward := shift+scale*c.Left[i]*lost, scale*c.Right[i]
 		reciprocal := 1 / (excess + onward)
 		r.reciprocal[i], r.forward[i], lost = reciprocal, onward*reciprocal, excess*reciprocal
 		if i+1 < n {
-			r.backward[i] = scale * c.left[i+1] * reciprocal
+			r.backward[i] = scale * c.Left[i+1] * reciprocal
 		}
 	}
-	if c.ring && n > 0 {
-		r.spike = resized(r.spike, n)
-		clear(r.spike)
-		r.spike[0] += scale * c.right[n]
-		r.spike[n-1] += scale * c.left[n]
-		r.solveLine(r.spike)
-		r.spikeSum = floats.Sum(r.spike)
+	if c.Ring && n > 0 {
+		r.Spike = resized(r.Spike, n)
+		clear(r.Spike)
+		r.Spike[0] += scale * c.Right[n]
+		r.Spike[n-1] += scale * c.Left[n]
+		r.SolveLine(r.Spike)
+		r.spikeSum = floats.Sum(r.Spike)
 	}
 }
 
-// solveLine replaces b with x. Each sweep takes two cells at a time, which halves its chain of dependent operations.
-func (r *resolvent) solveLine(b []float64) {
+// SolveLine replaces b with x. Each sweep takes two cells at a time, which halves its chain of dependent operations.
+func (r *Resolvent) SolveLine(b []float64) {
 	const floor = 1e-280 // keeps empty cells from decaying into denormal numbers, which are slow
 	forward, backward, reciprocal := r.forward[:len(b)], r.backward[:len(b)], r.reciprocal[:len(b)]
 	carried, i := 0.0, 0
@@ -75,17 +76,17 @@ func (r *resolvent) solveLine(b []float64) {
 }
 
 // solve replaces the vector b with x. The shift must be 1.
-func (r *resolvent) solve(b []float64) {
-	masses := cellsOf(b)
+func (r *Resolvent) solve(b []float64) {
+	masses := Cells(b)
 	last := len(masses) - 1
 	switch {
-	case !r.ring:
-		r.solveLine(masses)
-		left, right := r.leaks(masses)
+	case !r.Ring:
+		r.SolveLine(masses)
+		left, right := r.Leaks(masses)
 		b[0], b[len(b)-1] = b[0]+r.scale*left, b[len(b)-1]+r.scale*right
 	case last > 0:
-		r.solveLine(masses[:last])
-		masses[last] = (masses[last] + r.scale*(r.left[0]*masses[0]+r.right[last-1]*masses[last-1])) / (1 + r.spikeSum)
-		kernel.Float64.AddScaled(masses[:last], r.spike, masses[last])
+		r.SolveLine(masses[:last])
+		masses[last] = (masses[last] + r.scale*(r.Left[0]*masses[0]+r.Right[last-1]*masses[last-1])) / (1 + r.spikeSum)
+		kernel.Float64.AddScaled(masses[:last], r.Spike, masses[last])
 	}
 }

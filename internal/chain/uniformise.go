@@ -1,4 +1,4 @@
-package fokkerplanck
+package chain
 
 import (
 	"context"
@@ -20,10 +20,10 @@ type uniformiser struct {
 	sum, next []float64
 }
 
-// mostHops keeps exp(-hops) far from underflow, with enough hops that the Poisson tail is a small overhead.
-const mostHops = 512
+// MostHops keeps exp(-hops) far from underflow, with enough hops that the Poisson tail is a small overhead.
+const MostHops = 512
 
-// exp takes the vector p one step of at most mostHops. The result is valid until the next call.
+// exp takes the vector p one step of at most MostHops. The result is valid until the next call.
 func (u *uniformiser) exp(ctx context.Context, o *Operator, p []float64, t float64) ([]float64, error) {
 	hops := o.rate * t
 	u.weights = append(u.weights[:0], math.Exp(-hops))
@@ -35,7 +35,7 @@ func (u *uniformiser) exp(ctx context.Context, o *Operator, p []float64, t float
 
 	n := len(p) - 2
 	if len(u.sum) != n+2 {
-		u.sum, u.next = newVector(n), newVector(n)
+		u.sum, u.next = NewVector(n), NewVector(n)
 	}
 	clear(u.sum)
 	var left, right float64
@@ -44,17 +44,17 @@ func (u *uniformiser) exp(ctx context.Context, o *Operator, p []float64, t float
 			return nil, ctx.Err()
 		}
 		u.sum[0], u.sum[n+1] = u.sum[n], u.sum[1] // read only by a ring
-		l, r := o.leaks(cellsOf(u.sum))
+		l, r := o.Leaks(Cells(u.sum))
 		left, right = left+l, right+r
-		kernel.Hop(cellsOf(u.next), u.sum, o.fromLeft, o.stay, o.fromRight, cellsOf(p), weight)
+		kernel.Hop(Cells(u.next), u.sum, o.fromLeft, o.stay, o.fromRight, Cells(p), weight)
 		u.sum, u.next = u.next, u.sum
 	}
 	u.sum[0], u.sum[n+1] = p[0]+left/o.rate, p[n+1]+right/o.rate
 	return u.sum, nil
 }
 
-// newVector returns a vector whose first cell starts a cache line.
-func newVector(cells int) []float64 {
+// NewVector returns a vector whose first cell starts a cache line.
+func NewVector(cells int) []float64 {
 	const skip = 7
 	return kernel.Aligned[float64](cells + 2 + skip)[skip:]
 }

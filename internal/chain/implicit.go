@@ -1,4 +1,4 @@
-package fokkerplanck
+package chain
 
 import (
 	"math"
@@ -30,28 +30,28 @@ var (
 
 // An implicit is the working memory of steps that solve a banded system at each stage.
 type implicit struct {
-	resolvent
+	Resolvent
 	changes      [stages][]float64
 	result, miss []float64
 }
 
 // step takes the vector p from t to t + dt. The result is valid until the next call, and may dip below zero by about its error.
-func (m *implicit) step(g generator, p []float64, t, dt float64) ([]float64, error) {
+func (m *implicit) step(g Generator, p []float64, t, dt float64) ([]float64, error) {
 	m.result = resized(m.result, len(p))
 	for stage := range stages {
-		c, err := g.at(t + stageTimes[stage]*dt)
+		c, err := g.At(t + stageTimes[stage]*dt)
 		if err != nil {
 			return nil, err
 		}
 		m.changes[stage] = resized(m.changes[stage], len(p))
 		change := m.changes[stage]
 		if stage == 0 {
-			c.apply(change, p, dt)
+			c.Apply(change, p, dt)
 			continue
 		}
 		// Frames that are equally far apart but for rounding share one factorisation.
-		if g.fixed() == nil || c != m.chain || math.Abs(m.scale-diagonal*dt) > 1e-11*m.scale {
-			m.factor(c, 1, diagonal*dt)
+		if g.Fixed() == nil || c != m.Chain || math.Abs(m.scale-diagonal*dt) > 1e-11*m.scale {
+			m.Factor(c, 1, diagonal*dt)
 		}
 		copy(change, p)
 		for earlier, weight := range tableau[stage][:stage] {

@@ -1,0 +1,112 @@
+package chain
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// A Generator gives the chain at any time.
+type Generator interface {
+	// At's result is valid until the next call.
+	At(t float64) (*Chain, error)
+	// Fixed is nil if the chain changes with time.
+	Fixed() *Operator
+}
+
+// An Integrator takes steps by uniformisation, which is exact, or implicitly, whichever is cheaper.
+type Integrator struct {
+	uniformiser
+	implicit
+	Tolerance float64 // of an implicit step, as a share of the mass
+	trial     float64 // the length that an implicit step is thought to allow
+	Work      float64 // in cell updates
+}
+
+// implicitHops is the number of hops of uniformisation that cost as much as an implicit step.
+const implicitHops = 100
+
+// A Step is one that was taken.
+type Step struct {
+	Dt       float64
+	implicit bool
+}
+
+// take returns the vector p after the given step from t. The result is valid until the next call.
+func (n *Integrator) take(ctx context.Context, g Generator, p []float64, t float64, s Step) ([]float64, error) {
+	if !s.implicit {
+		next, err := n.exp(ctx, g.Fixed(), p, s.Dt)
+		n.Work += float64(len(p)) * float64(len(n.weights))
+		return next, err
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	n.Work += float64(len(p)) * 2 * implicitHops
+	next, err := n.step(g, p, t, s.Dt)
+	if err == nil {
+		removeNegatives(next)
+	}
+	return next, err
+}
+
+// removeNegatives empties the entries that dip below zero, at the cost of the other cells.
+func removeNegatives(vector []float64) {
+	var deficit float64
+	for i, mass := range vector {
+		if mass < 0 {
+			vector[i], deficit = 0, deficit-mass
+		}
+	}
+	if deficit > 0 {
+		floats.Scale(max(1-deficit/floats.Sum(Cells(vector)), 0), Cells(vector))
+	}
+}
+
+// Advance takes the vector p the longest step, up to most, that is accurate. The result is valid until the next call.
+func (n *Integrator) Advance(ctx context.Context, g Generator, p []float64, t, most float64) ([]float64, Step, error) {
+	if n.trial == 0 {
+		n.trial = most
+	}
+	for {
+		// What is left is divided evenly, so that no sliver remains.
+		s := Step{Dt: most / math.Ceil(most/n.trial), implicit: true}
+		if o := g.Fixed(); o != nil && o.rate*s.Dt < implicitHops {
+			s = Step{Dt: min(most, MostHops/o.rate)}
+			if s.Dt > n.trial {
+				n.trial *= 1.3 // the density gets smoother, and an implicit step may pay again
+			}
+			next, err := n.take(ctx, g, p, t, s)
+			return next, s, err
+		}
+		next, err := n.take(ctx, g, p, t, s)
+		if err != nil {
+			return nil, s, err
+		}
+		excess := n.estimate() / (n.Tolerance * floats.Sum(Cells(p)))
+		if math.IsNaN(excess) || s.Dt < 1e-200*most {
+			return nil, s, fmt.Errorf("at t = %.6g: the fields change too abruptly to be followed", t)
+		}
+		allowed := s.Dt * min(max(0.85/math.Sqrt(math.Sqrt(excess)), 0.1), 4)
+		if excess <= 1 {
+			if s.Dt == most { // it was cut short, which says little about a longer one
+				allowed = max(allowed, n.trial)
+			}
+			n.trial = allowed
+			return next, s, nil
+		}
+		n.trial = allowed
+	}
+}
+
+// Follow takes a step that was found accurate on a like chain, by whichever method is cheaper on this one.
+func (n *Integrator) Follow(ctx context.Context, g Generator, p []float64, t float64, s Step) ([]float64, error) {
+	o := g.Fixed()
+	s.implicit = o == nil || o.rate*s.Dt > 1.1*MostHops || s.implicit && o.rate*s.Dt > 0.9*implicitHops
+	return n.take(ctx, g, p, t, s)
+}
+
+// Forget drops what the integrator knows of the last chain and density.
+func (n *Integrator) Forget() { n.trial, n.Chain = 0, nil }

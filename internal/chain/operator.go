@@ -1,0 +1,70 @@
+package chain
+
+import (
+	"context"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/driftwell-sci/driftwell/internal/kernel"
+)
+
+// An Operator is a chain that does not change with time. It is a [Generator].
+type Operator struct {
+	Chain
+	// rate is the fastest at which any cell is left. The rest are the diagonals
+	// of the stochastic matrix I + L/rate, by the cell that they lead to.
+	rate                      float64
+	fromLeft, stay, fromRight []float64
+}
+
+// Set makes the operator that of c, and reuses its memory.
+func (o *Operator) Set(c Chain) {
+	n := len(c.Left)
+	if len(o.stay) != n {
+		o.fromLeft, o.stay, o.fromRight = kernel.Aligned[float64](n), kernel.Aligned[float64](n), kernel.Aligned[float64](n)
+	}
+	kernel.Add(o.stay, c.Left, c.Right)
+	o.Chain, o.rate = c, max(floats.Max(o.stay), 1e-300)
+	floats.ScaleTo(o.fromLeft[1:], 1/o.rate, c.Right[:n-1])
+	floats.ScaleTo(o.fromRight[:n-1], 1/o.rate, c.Left[1:])
+	if o.fromLeft[0], o.fromRight[n-1] = 0, 0; c.Ring {
+		o.fromLeft[0], o.fromRight[n-1] = c.Right[n-1]/o.rate, c.Left[0]/o.rate
+	}
+	for i, leaving := range o.stay {
+		o.stay[i] = 1 - leaving/o.rate
+	}
+}
+
+// At implements [Generator].
+func (o *Operator) At(float64) (*Chain, error) { return &o.Chain, nil }
+
+// Fixed implements [Generator].
+func (o *Operator) Fixed() *Operator { return o }
+
+// Vanished is the mass below which all counts as absorbed.
+const Vanished = 1e-150
+
+// Run replaces the vector p with exp(t·L)·p. It appends its steps to taken, and returns that.
+func (n *Integrator) Run(ctx context.Context, o *Operator, p []float64, t float64, taken []Step) ([]Step, error) {
+	for t > 0 && floats.Sum(Cells(p)) > Vanished {
+		next, step, err := n.Advance(ctx, o, p, 0, t)
+		if err != nil {
+			return nil, err
+		}
+		copy(p, next)
+		t, taken = t-step.Dt, append(taken, step)
+	}
+	return taken, nil
+}
+
+// Replay is [Integrator.Run] with the steps of a like run. Two runs on slightly different chains then differ smoothly.
+func (n *Integrator) Replay(ctx context.Context, o *Operator, p []float64, steps []Step) error {
+	for _, step := range steps {
+		next, err := n.take(ctx, o, p, 0, step)
+		if err != nil {
+			return err
+		}
+		copy(p, next)
+	}
+	return nil
+}
