@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"reflect"
 
 	"github.com/driftwell-sci/driftwell/internal/modelfile"
 	"github.com/driftwell-sci/driftwell/nn"
@@ -67,7 +66,7 @@ func LoadDense(r io.Reader) (*Dense, error) {
 }
 
 // Save writes the model in a versioned, checksummed format that [LoadMarkov] reads back exactly.
-func (m *Markov) Save(w io.Writer) error { return save(w, markovKind, m.header, m.law.network) }
+func (m *Markov) Save(w io.Writer) error { return save(w, markovKind, m.header, m.law.Network) }
 
 // LoadMarkov reads all of r as a saved Markov propagator. A truncated or damaged file is an error.
 func LoadMarkov(r io.Reader) (*Markov, error) {
@@ -75,10 +74,7 @@ func LoadMarkov(r io.Reader) (*Markov, error) {
 	if err != nil {
 		return nil, err
 	}
-	if h.Interval <= 0 || h.Scales.Low >= h.Scales.High || !reflect.DeepEqual(network.Architecture(), lawArchitecture()) {
-		return nil, errInconsistent
-	}
-	return newMarkov(h, law{h.Scales, network})
+	return newMarkov(h, network)
 }
 
 // Save writes the model in a versioned, checksummed format that [LoadSolution] reads back exactly.

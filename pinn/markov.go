@@ -3,7 +3,9 @@ package pinn
 import (
 	"github.com/driftwell-sci/driftwell/fokkerplanck"
 	"github.com/driftwell-sci/driftwell/histogram"
+	"github.com/driftwell-sci/driftwell/internal/lawfit"
 	"github.com/driftwell-sci/driftwell/langevin"
+	"github.com/driftwell-sci/driftwell/nn"
 )
 
 // A Markov propagator is a learned law, v(x) and D(x), and moves a density by
@@ -13,19 +15,23 @@ import (
 // where L is the law's Fokker-Planck operator, on the lattice of a [fokkerplanck.Solver].
 type Markov struct {
 	header markovHeader
-	law    law
+	law    lawfit.Law
 	solver *fokkerplanck.Solver
 }
 
 type markovHeader struct {
 	timing
-	Scales lawScales      `json:"scales"`
+	Scales lawfit.Scales  `json:"scales"`
 	Walls  langevin.Walls `json:"walls"`
 	Miss   float64        `json:"miss"`
 }
 
-func newMarkov(header markovHeader, l law) (*Markov, error) {
-	solver, err := fokkerplanck.NewSolver(l.system(header.Walls), header.Grid, fokkerplanck.Settings{})
+func newMarkov(header markovHeader, network *nn.Network) (*Markov, error) {
+	l := lawfit.Law{Scales: header.Scales, Network: network}
+	if header.Interval <= 0 || !l.IsValid() {
+		return nil, errInconsistent
+	}
+	solver, err := fokkerplanck.NewSolver(l.System(header.Walls), header.Grid, fokkerplanck.Settings{})
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +48,7 @@ func (m *Markov) Start(d histogram.Density) (fokkerplanck.State, error) {
 
 // System returns the learned law with its walls, to be read, simulated or
 // solved. Set its Start first.
-func (m *Markov) System() langevin.System { return m.law.system(m.header.Walls) }
+func (m *Markov) System() langevin.System { return m.law.System(m.header.Walls) }
 
 // Grid is the grid of the training frames, which a start must share.
 func (m *Markov) Grid() histogram.Grid { return m.header.Grid }

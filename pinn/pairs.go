@@ -13,6 +13,7 @@ import (
 	"github.com/driftwell-sci/driftwell/fokkerplanck"
 	"github.com/driftwell-sci/driftwell/histogram"
 	"github.com/driftwell-sci/driftwell/internal/kernel"
+	"github.com/driftwell-sci/driftwell/internal/lawfit"
 	"github.com/driftwell-sci/driftwell/langevin"
 	"github.com/driftwell-sci/driftwell/nn"
 )
@@ -42,7 +43,7 @@ type pair struct{ from, gap int }
 
 func (p pair) to() int { return p.from + p.gap }
 
-// pairs is a checked problem with the loss that both propagators minimise.
+// pairs is a checked problem with the loss that the dense propagator minimises.
 type pairs struct {
 	PropagatorProblem
 	grid     histogram.Grid
@@ -65,7 +66,7 @@ func newPairs(problem PropagatorProblem) (*pairs, error) {
 		return nil, err
 	}
 	if p.Weight > 0 {
-		if p.residual, err = fokkerplanck.NewStencil(walled(p.Drift, p.Diffusion, p.Walls), grid); err != nil {
+		if p.residual, err = fokkerplanck.NewStencil(lawfit.Walled(p.Drift, p.Diffusion, p.Walls), grid); err != nil {
 			return nil, fmt.Errorf("the law of the residual: %w", err)
 		}
 	}
@@ -90,12 +91,6 @@ func newPairs(problem PropagatorProblem) (*pairs, error) {
 	p.interval, p.typical = median(intervals), max(median(changes), 0.2*stat.Mean(changes, nil), 1e-24)
 	p.Gap = min(p.Gap, len(p.Frames)-1-p.Starts[0])
 	return p, nil
-}
-
-// walled is a system whose start, which is not used, lies between its walls.
-func walled(drift, diffusion langevin.Field, walls langevin.Walls) langevin.System {
-	low, high := walls.Bounds()
-	return langevin.System{Drift: drift, Diffusion: diffusion, Walls: walls, Start: langevin.Start{X: min(max(0, low), high)}}
 }
 
 func (p *pairs) check() error {

@@ -1,0 +1,175 @@
+package lawfit
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// A smoothness is the prior of one field.
+type smoothness struct {
+	powers [powers]float64 // the size of each power's weight
+	// The weights of the widest units have this size, and those of each next level decay times less.
+	size, decay float64
+	// cut is the number of levels after which there are none, or 0.
+	cut int
+}
+
+// A belief is the prior of a law, and of any extra weights.
+type belief struct {
+	fields [2]smoothness
+	extra  []float64
+	units  int     // how many are in use
+	least  float64 // a unit with a smaller weight changes nothing, and is left out
+}
+
+// worth is the evidence by which a power, or the units as a whole, must earn their place: odds of 20 to 1.
+const worth = 3
+
+var (
+	constants = [2]smoothness{}
+	lines     = [2]smoothness{{powers: [powers]float64{100}}, {powers: [powers]float64{3}}}
+	// supple is enough to get near any law before the evidence is asked.
+	supple = [2]smoothness{{powers: [powers]float64{10, 1, 1}, size: 10, decay: 0.5}, {powers: [powers]float64{0.3}, size: 0.3, decay: 0.2}}
+	// widest has every part that a field may have, at its largest. Higher powers in ln D would soon overflow where data is scarce.
+	widest = [2]smoothness{{powers: [powers]float64{1, 1, 1, 1, 1}, size: 1e3, decay: 1}, {powers: [powers]float64{1, 1}, size: 10, decay: 1}}
+)
+
+func (b belief) prior() prior {
+	p := make(prior, lawWeights, lawWeights+len(b.extra))
+	for field, s := range b.fields {
+		stds := weightsOf(p, field)
+		for unit := range b.units {
+			if std := s.size * math.Pow(s.decay, float64(unitLevel(unit))); std >= b.least && (s.cut == 0 || unitLevel(unit) < s.cut) {
+				stds[unit] = std
+			}
+		}
+		copy(stds[units:], s.powers[:])
+		stds[constant] = 1e3
+	}
+	return append(p, b.extra...)
+}
+
+// score is the evidence, less the price of each part of the law.
+func (q scaled) score(b belief) float64 {
+	score := q.solve(b.prior(), 0).evidence
+	for _, s := range b.fields {
+		for _, size := range append(s.powers[:], s.size) {
+			if size > 0 {
+				score -= worth
+			}
+		}
+	}
+	return score
+}
+
+// choose returns the belief with the best score. The quadratic has all weights free.
+// Powers and units can stand in for each other, so the search starts once from each.
+func (q scaled) choose(b belief) belief {
+	best := q.score(b)
+	for _, field := range []int{Diffusion, Drift, Diffusion} {
+		for _, from := range []smoothness{{powers: widest[field].powers}, {}} {
+			trial := b
+			if trial.fields[field] = from; from.powers[0] > 0 {
+				trial = q.choosePowers(trial, field)
+			}
+			trial = q.choosePowers(q.chooseUnits(trial, field), field)
+			if trial.fields[field].size > 0 {
+				trial = q.chooseUnits(trial, field)
+			}
+			if score := q.score(trial); score > best {
+				best, b = score, trial
+			}
+		}
+	}
+	return b
+}
+
+// chooseUnits climbs to the best size for each decay, from the best size for the decay before.
+func (q scaled) chooseUnits(b belief, field int) belief {
+	b.fields[field].size = 0
+	chosen, best := b, q.score(b)
+	score := func(size float64, shape smoothness) float64 {
+		if size > widest[field].size {
+			return math.Inf(-1)
+		}
+		b.fields[field].size, b.fields[field].decay, b.fields[field].cut = size, shape.decay, shape.cut
+		s := q.score(b)
+		if s > best {
+			chosen, best = b, s
+		}
+		return s
+	}
+	sizes := floats.LogSpan(make([]float64, 8), 1e-4, 1e3)
+	scores := make([]float64, len(sizes))
+	for k, size := range sizes {
+		scores[k] = score(size, smoothness{decay: 0.25})
+	}
+	// Smooth laws need no fine levels at all, and rough ones as much of them as of the wide.
+	for _, shapes := range [][]smoothness{
+		{{decay: 0.25}, {decay: 0.12}, {decay: 0.05}},
+		{{decay: 0.45}, {decay: 0.7}, {decay: 1}},
+		{{decay: 0.4, cut: 4}, {decay: 0.4, cut: 3}, {decay: 0.4, cut: 2}, {decay: 0.4, cut: 1}},
+	} {
+		size := sizes[floats.MaxIdx(scores)]
+		for _, shape := range shapes {
+			here := score(size, shape)
+			for _, factor := range []float64{2, 0.5} {
+				for next := score(size*factor, shape); next > here+0.05; next = score(size*factor, shape) {
+					size, here = size*factor, next
+				}
+			}
+		}
+	}
+	return chosen
+}
+
+// choosePowers gives each power in turn its best size, which has a closed form (Tipping and Faul, AISTATS 2003).
+func (q scaled) choosePowers(b belief, field int) belief {
+	for range 2 {
+		for power := powers - 1; power >= 0; power-- {
+			if widest[field].powers[power] == 0 {
+				continue
+			}
+			const unbounded = 1e3
+			size := &b.fields[field].powers[power]
+			*size = unbounded
+			value, variance := q.estimate(b, field*terms+units+power)
+			if signal := value * value / variance; !(signal > 1 && (signal-1-math.Log(signal))/2 > worth) {
+				*size = 0
+			} else {
+				*size = math.Sqrt(value*value - variance)
+			}
+		}
+	}
+	return b
+}
+
+// estimate returns one weight's value and variance under a belief.
+func (q scaled) estimate(b belief, index int) (value, variance float64) {
+	p, unit := q.solve(b.prior(), 0), make([]float64, len(q.free))
+	if math.IsInf(p.evidence, -1) {
+		return 0, 1
+	}
+	place := slices.Index(q.free, index)
+	unit[place] = 1
+	return p.mode[index], p.times(unit)[place]
+}
+
+// doubt returns the belief for error bars. A field that needed no units gets the largest that the evidence does not speak against.
+func (q scaled) doubt(b belief) belief {
+	for field := range b.fields {
+		if b.fields[field].size > 0 {
+			continue
+		}
+		floor, trial := q.solve(b.prior(), 0).evidence-0.5, b
+		for size := 1e-5; size < 1e3; size *= math.Sqrt2 {
+			if trial.fields[field].size, trial.fields[field].decay, trial.fields[field].cut = size, 0.6, 0; q.solve(trial.prior(), 0).evidence < floor {
+				break
+			}
+			b = trial
+		}
+	}
+	return b
+}

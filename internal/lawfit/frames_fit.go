@@ -1,0 +1,240 @@
+package lawfit
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"os"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/driftwell-sci/driftwell/fokkerplanck"
+	"github.com/driftwell-sci/driftwell/histogram"
+	"github.com/driftwell-sci/driftwell/internal/team"
+	"github.com/driftwell-sci/driftwell/nn"
+)
+
+var debug = os.Getenv("DBG") != ""
+
+func envf(name string, v float64) float64 {
+	fmt.Sscan(os.Getenv(name), &v)
+	return v
+}
+
+func dbg(f string, a ...any) {
+	if debug {
+		fmt.Printf(f+"\n", a...)
+	}
+}
+
+// A frameFit is the search for the law of some frames.
+type frameFit struct {
+	fit
+	*frameStage
+	low, high float64   // where the frames have any mass
+	mean      []float64 // of the frames
+}
+
+// A candidate is a fitted law, and its worst L1 error in a closed loop through the frames.
+type candidate struct {
+	weights []float64
+	miss    float64
+}
+
+// Fit returns the smoothest law that reproduces the frames, and its worst L1 error in a closed loop through them.
+// An error below floor cannot be told from none. Where no particle went the frames say nothing,
+// so constants and then straight lines are kept if they do as well as a law of any shape.
+func (f *Frames) Fit(ctx context.Context, floor float64, workers *team.Team, progress func(float64)) (Law, float64, error) {
+	s := f.newFit(workers)
+	if err := s.approach(ctx); err != nil {
+		return Law{}, 0, err
+	}
+	progress(0.3)
+	rough, best := slices.Clone(s.weights), candidate{miss: math.Inf(1)}
+	q, err := s.linearise(ctx, rough, s.prior().active())
+	if err != nil {
+		return Law{}, 0, err
+	}
+	for _, fields := range [][2]smoothness{constants, lines, supple} {
+		s.fields, s.weights = fields, slices.Clone(rough)
+		// A simple law is worth running if it explains 99% of the change between frames, or nearly all that any can.
+		post := q.scale(1e-9).solve(s.prior(), 0)
+		if loss := q.loss + 1e-9*post.cost; fields != supple {
+			dbg("simple %.2g of %.2g (supple %.2g)", loss, s.change(), q.loss)
+			if s.weights = post.mode; loss > 0.01*s.change() && loss > 3*q.loss {
+				continue
+			}
+		}
+		// A rougher law must earn its place with a clearly smaller error.
+		if c := s.polish(ctx, floor); c.miss < 0.6*best.miss {
+			best = c
+		}
+		if best.miss < floor {
+			break
+		}
+		progress(0.5)
+	}
+	if err := ctx.Err(); err != nil {
+		return Law{}, 0, err
+	}
+	if best.weights == nil {
+		return Law{}, 0, fmt.Errorf("no law could be fitted: the frames are not those of a diffusion that %v can show", f.Densities[0].Grid)
+	}
+	law, err := s.basis.Law(best.weights)
+	return law, best.miss, err
+}
+
+func (f *Frames) newFit(workers *team.Team) *frameFit {
+	grid, frames := f.Densities[0].Grid, f.Densities[f.Starts[0]:]
+	mean, peaks := make([]float64, grid.Cells), make([]float64, grid.Cells)
+	for _, d := range frames {
+		floats.Add(mean, d.Values)
+		for i, value := range d.Values {
+			peaks[i] = max(peaks[i], value)
+		}
+	}
+	// above is the range of cells that ever hold the given share of the usual peak.
+	above := func(share float64) (first, end int) {
+		least := share * floats.Max(mean) / float64(len(frames))
+		for end = len(peaks); peaks[end-1] < least; end-- {
+		}
+		return slices.IndexFunc(peaks, func(peak float64) bool { return peak >= least }), end
+	}
+	first, end := above(1e-5)
+	// Exact frames tell nearly as much where there is little mass, so the units hardly crowd where there is more.
+	for i := range mean {
+		mean[i] = math.Pow(mean[i], 0.2)
+	}
+	s := &frameFit{fit: newFit(basisOver(grid, mean, first, end, f.Walls, levels), workers, 1e-4, nil), frameStage: &frameStage{Frames: f}}
+	s.low, s.high = grid.Edge(first), grid.Edge(end)
+	return s
+}
+
+// change is the loss of a law under which nothing moves, on runs of one frame.
+func (s *frameFit) change() (sum float64) {
+	for _, e := range s.shortRuns(1) {
+		r := e.(*frameRun)
+		sum += r.site.loss(append(slices.Clone(r.start), make([]float64, len(r.site.observed)-len(r.start))...))
+	}
+	return sum
+}
+
+func relative(share float64) func(float64) float64 {
+	return func(loss float64) float64 { return share*loss + 0.1 }
+}
+
+// approach fits single steps, from no drift and the diffusion that alone would change the frames as fast as they do change.
+// It refines the lattice until the drift no longer outruns the diffusion across a cell.
+func (s *frameFit) approach(ctx context.Context) (err error) {
+	for cells := leastCells; ; {
+		if s.frameStage, err = s.newStage(s.low, s.high, cells); err != nil {
+			return err
+		}
+		s.experiments, s.fields = s.shortRuns(1), supple
+		s.mean = make([]float64, cells)
+		var change, bend float64
+		for _, e := range s.experiments {
+			r := e.(*frameRun)
+			floats.Add(s.mean, r.start)
+			change += floats.Distance(r.start, r.site.observed[:cells], 1) / r.elapsed[0]
+			for i := 2; i < cells; i++ {
+				bend += math.Abs(r.start[i]-2*r.start[i-1]+r.start[i-2]) / (s.h * s.h)
+			}
+		}
+		if cells == leastCells {
+			// Frames near their equilibrium hardly change, however fast the particles move, but the very first may still be spreading.
+			first, early := s.Densities[0], s.Densities[min(3, len(s.Densities)-1)]
+			s.basis.Diffusion = max(change/bend, (early.Variance()-first.Variance())/(4*(early.T-first.T)))
+			s.basis.Drift = s.basis.Diffusion / s.basis.Spread * 3
+		}
+		s.dispersion = 1e-6 * s.change()
+		if _, err := s.converge(ctx, 30, relative(0.05)); err != nil {
+			return err
+		}
+		next := s.finerLattice(&s.lattice, s.mean, cells)
+		if next == cells {
+			return nil
+		}
+		cells = next
+	}
+}
+
+// polish takes the present law through the curriculum: runs of Gap frames, and then one through them all.
+// A law that cannot be run is not an error, only a bad candidate.
+func (s *frameFit) polish(ctx context.Context, floor float64) candidate {
+	best, flexible := candidate{miss: math.Inf(1)}, s.fields == supple
+	s.experiments = s.shortRuns(s.Gap)
+	q, err := s.converge(ctx, 6, relative(0.1))
+	s.experiments = append(s.experiments, s.longRun())
+	for round := 0; round < 5 && err == nil; round++ {
+		if err = s.correctAll(ctx); err != nil {
+			break
+		}
+		if flexible && round > 0 {
+			var all *quadratic
+			if all, err = s.survey(ctx); err != nil {
+				break
+			}
+			// What no law explains is smooth, so it amounts to few independent errors. The solver's own are about 3·10⁻⁵.
+			const independent, leastDispersion = 100, 1e-10
+			loose := s.belief
+			loose.fields = [2]smoothness{{size: 30, decay: 0.7}, {size: 1, decay: 0.7}}
+			left := all.loss + leastDispersion*all.scale(leastDispersion).solve(loose.prior(), 0).cost
+			s.dispersion = max(2*left/independent, leastDispersion)
+			q = all.scale(s.dispersion)
+			s.adopt(ctx, q, q.choose(s.belief))
+		}
+		if q, err = s.converge(ctx, 4, relative(0.1)); err != nil {
+			break
+		}
+		miss := s.closedLoop(ctx)
+		dbg("  polish loss %.2g miss %.2g disp %.2g %+v", q.loss, miss, s.dispersion, s.fields)
+		gained := miss < 0.7*best.miss
+		if miss < best.miss {
+			best = candidate{slices.Clone(s.weights), miss}
+		}
+		if round > 0 && (!gained || miss < floor/3) || !flexible && miss > 100*floor {
+			break
+		}
+	}
+	dbg("  err %v", err)
+	return best
+}
+
+func (s *frameFit) newSolver() (*fokkerplanck.Solver, error) {
+	law, err := s.basis.Law(s.weights)
+	if err != nil {
+		return nil, err
+	}
+	// A wild law must fail quickly.
+	return fokkerplanck.NewSolver(law.System(s.Walls), s.Densities[0].Grid, fokkerplanck.Settings{Unchecked: true, MaxWork: 1e10})
+}
+
+func (s *frameFit) correctAll(ctx context.Context) error {
+	solver, err := s.newSolver()
+	if err != nil {
+		return err
+	}
+	return s.workers.Try(ctx, len(s.experiments), func(worker, k int) error {
+		t, err := s.spaces[worker].newTrial(ctx, s.experiments[k], s.basis, s.weights)
+		if err != nil {
+			return err
+		}
+		return s.correct(ctx, s.experiments[k].(*frameRun), t.expected, solver)
+	})
+}
+
+func (s *frameFit) closedLoop(ctx context.Context) (worst float64) {
+	targets := favourEarly(nn.Range(s.Starts[0]+1, len(s.Densities)), 12)
+	solver, err := s.newSolver()
+	if err == nil {
+		err = s.follow(ctx, solver, s.Starts[0], targets, func(k int, model histogram.Density) {
+			worst = max(worst, histogram.L1(model, s.Densities[targets[k]]))
+		})
+	}
+	if err != nil {
+		return math.Inf(1)
+	}
+	return worst
+}

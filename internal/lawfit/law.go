@@ -1,0 +1,121 @@
+// Package lawfit learns a law, v(x) and D(x), from densities, snapshots or tracks.
+//
+// The law is a network whose hidden units stay where they are put, so only its
+// output weights are fitted. They have a Gaussian prior, whose scales are chosen
+// by the evidence (MacKay, Neural Comput. 4, 415, 1992): the data decides how
+// smooth the law is. Every kind of data is a set of experiments, each of which
+// carries a density through the chain's exponential and compares it with what was seen.
+package lawfit
+
+import (
+	"math"
+	"slices"
+
+	"github.com/driftwell-sci/driftwell/langevin"
+	"github.com/driftwell-sci/driftwell/nn"
+)
+
+// The two fields of a law.
+const (
+	Drift = iota
+	Diffusion
+)
+
+// Scales makes the network's input and outputs of order 1.
+type Scales struct {
+	Low       float64 `json:"low"` // the range that the data covers
+	High      float64 `json:"high"`
+	Drift     float64 `json:"drift"`
+	Diffusion float64 `json:"diffusion"`
+	// The input is u = (x - Centre)/Spread. With no Spread, u runs from -1 to 1 over the range.
+	Centre float64 `json:"centre,omitempty"`
+	Spread float64 `json:"spread,omitempty"`
+	// Beyond, if not nil, continues each output outside the range as a straight line, with these slopes in u at each end.
+	Beyond *[2][2]float64 `json:"beyond,omitempty"`
+}
+
+func (s Scales) input(x float64) float64 {
+	if s.Spread == 0 {
+		return 2*(x-s.Low)/(s.High-s.Low) - 1
+	}
+	return (x - s.Centre) / s.Spread
+}
+
+// held is the nearest position at which the network itself is read.
+func (s Scales) held(x float64) float64 {
+	if s.Beyond == nil {
+		return x
+	}
+	return min(max(x, s.Low), s.High)
+}
+
+// A Law is a network from x to (v, ln D): a layer of tanh units in u, beside the powers u, u², … themselves.
+type Law struct {
+	Scales
+	Network *nn.Network
+}
+
+func architecture(units, powers int) nn.Architecture {
+	return nn.Join(nn.Dense(1, nn.Layer{Width: units, Activation: nn.Tanh}), nn.Dense(powers)).Then(nn.Layer{Width: 2})
+}
+
+// IsValid reports whether a law that has been read from a file makes sense.
+func (l Law) IsValid() bool {
+	return l.Low < l.High && l.Network.Inputs() > 1 && l.Network.Outputs() == 2
+}
+
+// System is the law between walls. Its start lies between them, and is otherwise arbitrary.
+func (l Law) System(walls langevin.Walls) langevin.System {
+	return Walled(l.field(Drift), l.field(Diffusion), walls)
+}
+
+// Walled is a system whose start, which is not used, lies between its walls.
+func Walled(drift, diffusion langevin.Field, walls langevin.Walls) langevin.System {
+	low, high := walls.Bounds()
+	return langevin.System{Drift: drift, Diffusion: diffusion, Walls: walls, Start: langevin.Start{X: min(max(0, low), high)}}
+}
+
+// field is a [langevin.Constant] if no weight makes it vary.
+func (l Law) field(output int) langevin.Field {
+	f, weights := lawField{l, output}, l.Network.Parameters()
+	read := len(l.Network.Features(make([]float64, l.Network.Inputs())))
+	for row := range slices.Chunk(weights[len(weights)-2*read-2:len(weights)-2], 2) {
+		if row[output] != 0 || l.Beyond != nil && l.Beyond[output] != [2]float64{} {
+			return f
+		}
+	}
+	value := make([]float64, 1)
+	f.Eval(value, []float64{l.Low}, 0)
+	return langevin.Constant(value[0])
+}
+
+type lawField struct {
+	Law
+	output int
+}
+
+func (lawField) DependsOnTime() bool { return false }
+
+func (f lawField) Eval(dst, x []float64, _ float64) {
+	width := f.Network.Inputs()
+	inputs, outputs := make([]float64, width*len(x)), make([]float64, 2*len(x))
+	for i := range x {
+		u, row := f.input(f.held(x[i])), inputs[width*i:][:width]
+		row[0], row[1] = u, u
+		for k := 2; k < width; k++ {
+			row[k] = row[k-1] * u
+		}
+	}
+	f.Network.Predict(outputs, inputs)
+	for i := range dst {
+		value := outputs[2*i+f.output]
+		if past := f.input(x[i]) - inputs[width*i]; past < 0 {
+			value += past * f.Beyond[f.output][0]
+		} else if past > 0 {
+			value += past * f.Beyond[f.output][1]
+		}
+		if dst[i] = f.Drift * value; f.output == Diffusion {
+			dst[i] = f.Diffusion * math.Exp(value)
+		}
+	}
+}

@@ -1,0 +1,138 @@
+package lawfit
+
+import (
+	"math"
+	"slices"
+	"sort"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/driftwell-sci/driftwell/histogram"
+	"github.com/driftwell-sci/driftwell/langevin"
+)
+
+// Residuals is pinn.Residuals, which documents it.
+type Residuals struct {
+	Count                                 int
+	Density                               histogram.Density
+	Kurtosis                              float64
+	Autocorrelation, AutocorrelationError []float64
+	FromCamera                            float64
+	Times, Baseline, BaselineError        []float64
+	BaselineScale                         float64
+}
+
+// scores returns the normal score of each edge between bins: the number that a standard normal would have at the same cumulative probability.
+func scores(expected []float64) []float64 {
+	edges := floats.CumSum(make([]float64, len(expected)+1), slices.Concat([]float64{0}, expected))
+	for i, below := range edges {
+		edges[i] = min(max(math.Sqrt2*math.Erfinv(min(2*below/edges[len(expected)]-1, 1)), -5), 5)
+	}
+	return edges
+}
+
+func (f *trackFit) residuals(p *pairing, expected [][]float64) (r Residuals) {
+	edges, total := map[*transition][]float64{}, p.count()
+	var speed, squaredDrift float64 // the velocity that a score of 1 stands for
+	for k, t := range p.transitions {
+		edges[t] = scores(expected[k])
+		fields := f.basis.fields(f.basis.features([]float64{t.from}), f.weights)
+		net := f.camera.variance(f.weights[noiseWeight:]) - fields[Diffusion][0]*t.exposure/3
+		variance, share := 2*fields[Diffusion][0]*t.dt+2*net, t.count/total
+		r.FromCamera -= share * net / variance
+		speed, squaredDrift = speed+share*math.Sqrt(variance)/t.dt, squaredDrift+share*fields[Drift][0]*fields[Drift][0]
+	}
+	r.BaselineScale = max(math.Sqrt(squaredDrift), f.basis.Diffusion/f.spread)
+
+	z := slices.Repeat([]float64{math.NaN()}, len(p.x))
+	p.eachPair(f.lag, func(from, to int) {
+		if h, _ := p.heapOf(from, to); h != nil && edges[h.transition] != nil {
+			t := h.transition
+			own := edges[t]
+			place := min(max(t.place(p.x[to]-p.x[from])+float64(t.pad)+0.5, 0), float64(len(own)-1))
+			i := min(int(place), len(own)-2)
+			z[from] = own[i] + (place-float64(i))*(own[i+1]-own[i])
+		}
+	})
+	counts, _ := histogram.NewCounts(histogram.Grid{Min: -5, Max: 5, Cells: 50}) // the grid is valid
+	var second, fourth float64
+	for stretch := range slices.Chunk(z, 4096) {
+		kept := slices.DeleteFunc(slices.Clone(stretch), math.IsNaN)
+		counts.Add(kept)
+		for _, score := range kept {
+			r.Count, second, fourth = r.Count+1, second+score*score, fourth+score*score*score*score
+		}
+	}
+	variance := second / float64(r.Count)
+	r.Density, r.Kurtosis = counts.Density(0), fourth/second/variance
+	p.correlate(&r, z, f.lag, variance)
+	p.follow(&r, z, f.lag, speed)
+	return r
+}
+
+// correlate finds the autocorrelation between steps that do not overlap.
+func (s *sample) correlate(r *Residuals, z []float64, lag int, variance float64) {
+	const most = 12
+	for k := 1; k <= most; k++ {
+		var sum, count float64
+		s.eachPair(k*lag, func(from, to int) {
+			if product := z[from] * z[to]; !math.IsNaN(product) {
+				sum, count = sum+product, count+1
+			}
+		})
+		if count < LeastSteps/2 {
+			return
+		}
+		r.Autocorrelation, r.AutocorrelationError = append(r.Autocorrelation, sum/count/variance), append(r.AutocorrelationError, math.Sqrt(float64(lag)/count))
+	}
+}
+
+// follow finds the velocity that the law leaves unexplained in each stretch of the run.
+func (s *sample) follow(r *Residuals, z []float64, lag int, speed float64) {
+	const stretches = 20
+	first, last := floats.Min(s.t), floats.Max(s.t)
+	var sums, counts, times [stretches]float64
+	for row, score := range z {
+		if !math.IsNaN(score) {
+			k := min(int(stretches*(s.t[row]-first)/(last-first)), stretches-1)
+			sums[k], counts[k], times[k] = sums[k]+score, counts[k]+1, times[k]+s.t[row]-first
+		}
+	}
+	for k, count := range counts {
+		if count >= 10 {
+			r.Times, r.Baseline = append(r.Times, first+times[k]/count), append(r.Baseline, speed*sums[k]/count)
+			r.BaselineError = append(r.BaselineError, speed*math.Sqrt(float64(lag)/count))
+		}
+	}
+}
+
+// cohort follows the particles that were seen in a narrow range on the flank of the data, for as long as a tenth of them can be.
+func (s *sample) cohort() []langevin.Frame {
+	const most = 20_000
+	low, high := s.warp.at(0.25), s.warp.at(0.32)
+	var members [][2]int // a row, and the end of its track
+	begin := 0
+	for _, end := range s.ends {
+		for row := begin; row < end-1; row++ {
+			if x := s.position(row); x >= low && x <= high {
+				members = append(members, [2]int{row, end})
+			}
+		}
+		begin = end
+	}
+	var frames []langevin.Frame
+	for _, age := range []float64{0, 1, 4, 16, 64, 256} {
+		frame := langevin.Frame{T: age * s.interval}
+		for k := 0; k < len(members); k += 1 + len(members)/most {
+			row, end := members[k][0], members[k][1]
+			later := row + sort.SearchFloat64s(s.t[row:end], s.t[row]+0.98*frame.T)
+			if later < end && s.t[later] <= s.t[row]+1.02*frame.T {
+				frame.X = append(frame.X, s.position(later))
+			}
+		}
+		if len(frame.X) >= max(20, min(len(members), most)/10) {
+			frames = append(frames, frame)
+		}
+	}
+	return frames
+}

@@ -1,0 +1,168 @@
+package lawfit
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/driftwell-sci/driftwell/internal/team"
+	"github.com/driftwell-sci/driftwell/langevin"
+)
+
+// Tracks are valid tracks, and how they were observed.
+type Tracks struct {
+	Data     langevin.Tracks
+	Walls    langevin.Walls
+	Exposure float64
+	Noise    *float64 // its standard deviation, or nil if that is to be estimated
+	Lag      int      // the fewest rows between the two positions of a pair
+}
+
+// TrackResult is a law from tracks, and the checks on it.
+type TrackResult struct {
+	*Estimate
+	Interval          float64
+	Noise, NoiseError float64
+	Lags              []LagCheck
+	Residuals         Residuals
+	// Cohort is the positions, at several times after that, of the particles that were seen in one narrow range.
+	Cohort []langevin.Frame
+}
+
+// A trackFit is the search for the law of some tracks.
+type trackFit struct {
+	fit
+	*sample
+	camera camera
+	lag    int
+}
+
+// The one extra weight is the noise's variance, in units of D times the interval.
+const noiseWeight, noisePrior = lawWeights, 100
+
+// cubic, with a smooth diffusion, is the law that a fit to samples starts with, since it is cheap and hard to lead astray.
+var cubic = [2]smoothness{{powers: [powers]float64{10, 1, 1}}, {powers: [powers]float64{0.3}, size: 0.5, decay: 0.5, cut: 3}}
+
+// Fit maximises the likelihood of pairs of positions. With noise, tracks are not Markovian, and the pairs at
+// longer lags are what tells noise from diffusion. Their sum is a composite likelihood, which the dispersion allows for.
+func (t Tracks) Fit(ctx context.Context, workers *team.Team, progress func(float64)) (*TrackResult, error) {
+	s, err := newSample(t.Data, t.Walls)
+	if err != nil {
+		return nil, err
+	}
+	if t.Exposure > 1.001*s.interval {
+		return nil, fmt.Errorf("the exposure, %v, is longer than the time between observations, %.6g", t.Exposure, s.interval)
+	}
+	basis := newBasis(s.warp, s.mean, s.spread, levels-1)
+	basis.walls = t.Walls
+	basis.Diffusion = s.stepStd * s.stepStd / (2 * s.interval)
+	basis.Drift = max(math.Abs(s.stepMean)/s.interval, basis.Diffusion/s.spread)
+	f := &trackFit{fit: newFit(basis, workers, 1e-3, []float64{0}), sample: s, lag: t.Lag, camera: camera{exposure: t.Exposure}}
+	if f.weights[constant] = s.stepMean / s.interval / basis.Drift; t.Noise != nil {
+		if f.camera.known = *t.Noise * *t.Noise; 2*f.camera.known > 1.2*s.stepStd*s.stepStd+basis.Diffusion*t.Exposure {
+			return nil, fmt.Errorf("a noise of %v would by itself make the steps longer than they are, %.3g", *t.Noise, s.stepStd)
+		}
+	} else {
+		f.camera.unit, f.extra[0], f.positive = basis.Diffusion*s.interval, noisePrior, noiseWeight
+	}
+
+	f.fields = cubic
+	for ratio, again := 0.0, true; again; again = f.noiseRatio() > 0.3+2*ratio {
+		if ratio = f.noiseRatio(); ratio > 100 {
+			return nil, fmt.Errorf("the noise, about %.3g, hides the motion: its variance is over 100 times what diffusion adds in a step", math.Sqrt(f.camera.variance(f.weights[noiseWeight:])))
+		}
+		if err := f.use(f.lags(ratio)); err != nil {
+			return nil, err
+		}
+		if _, err := f.converge(ctx, 12, func(float64) float64 { return 5 }); err != nil {
+			return nil, err
+		}
+	}
+	progress(0.2)
+	leastDispersion := 1.0
+	if s.blocks > 30 { // enough to believe one below 1
+		leastDispersion = 0.7
+	}
+	q, err := f.selectLaw(ctx, leastDispersion, f.judgeNoise, func(done float64) { progress(0.2 + 0.6*done) })
+	if err != nil {
+		return nil, err
+	}
+
+	result := &TrackResult{Estimate: f.estimate(q, f.withNoise(f.belief)), Interval: s.interval, Cohort: s.cohort()}
+	variance := f.camera.variance(f.weights[noiseWeight:])
+	if result.Noise = math.Sqrt(variance); t.Noise == nil {
+		_, standardError := f.noise(q, f.belief)
+		result.NoiseError = math.Sqrt(variance+f.camera.unit*standardError) - result.Noise
+	} else {
+		result.Noise = *t.Noise
+	}
+	return result, f.check(ctx, result)
+}
+
+// noiseRatio is the noise's variance over D times the time between the closest pairs.
+func (f *trackFit) noiseRatio() float64 {
+	d := f.basis.fields(f.basis.features([]float64{f.mean}), f.weights)[Diffusion][0]
+	return f.camera.variance(f.weights[noiseWeight:]) / (d * f.interval * float64(f.lag))
+}
+
+// lags weighs each as one over the square of its steps' variance. Without noise that leaves nearly all to the first, as it should.
+func (f *trackFit) lags(ratio float64) (lags []lag) {
+	for multiple := 1; multiple <= max(4, int(4*ratio)) && multiple <= 128; multiple *= 2 {
+		lags = append(lags, lag{f.lag * multiple, math.Pow((1+ratio)/(float64(multiple)+ratio), 2)})
+	}
+	return lags
+}
+
+func (f *trackFit) use(lags []lag) error {
+	p, err := f.pair(lags, f.camera)
+	if err == nil {
+		f.experiments = p.experiments()
+	}
+	return err
+}
+
+func (p *pairing) experiments() (all []experiment) {
+	for _, t := range p.transitions {
+		all = append(all, t)
+	}
+	return all
+}
+
+func (f *trackFit) withNoise(b belief) belief {
+	if f.positive > 0 {
+		b.extra = []float64{noisePrior}
+	}
+	return b
+}
+
+// noise returns the noise's weight, free to take either sign, and its standard error.
+func (f *trackFit) noise(q scaled, b belief) (value, standardError float64) {
+	post := q.solve(f.withNoise(b).prior(), 0)
+	if math.IsInf(post.evidence, -1) {
+		return 0, noisePrior
+	}
+	place, unit := len(q.free)-1, make([]float64, len(q.free))
+	unit[place] = 1 / float64(noisePrior)
+	standardError = post.times(unit)[place]
+	pulls, _ := q.scatter(post)
+	for _, pull := range pulls {
+		standardError = math.Hypot(standardError, pull[place])
+	}
+	return post.mode[noiseWeight], standardError
+}
+
+// judgeNoise keeps the noise only if it stands out from zero, since it costs the diffusion much of its precision.
+func (f *trackFit) judgeNoise(q scaled, b belief) belief {
+	if f.positive == 0 {
+		return b
+	}
+	was := b.extra[0]
+	b.extra = []float64{0}
+	if value, standardError := f.noise(q, b); value > 2.5*standardError {
+		b = f.withNoise(b)
+	}
+	if b.extra[0] != was {
+		b = q.choose(b)
+	}
+	return b
+}

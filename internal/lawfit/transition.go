@@ -1,0 +1,149 @@
+package lawfit
+
+import (
+	"context"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/driftwell-sci/driftwell/internal/chain"
+	"github.com/driftwell-sci/driftwell/internal/kernel"
+	"github.com/driftwell-sci/driftwell/langevin"
+)
+
+// A camera is what stands between a position and its observation.
+type camera struct {
+	exposure float64
+	// The variance of the localisation noise is known + unit times the first extra weight.
+	known, unit float64
+}
+
+func (c camera) variance(extra []float64) float64 { return c.known + c.unit*extra[0] }
+
+// outliers is the share of the observations that may fall anywhere, so that a mislinked step cannot rule the fit.
+const outliers = 1e-4
+
+// A transition is the experiment of all the pairs of observations that start near one
+// position and are about one time apart. It predicts the histogram of their second positions.
+//
+// An exposure e averages the path. To first order in e, that is a step shorter by e/3, which has
+// the drift of e/6 at each end, and noise whose variance is lower by D·e/3 (Berglund, Phys. Rev. E 82, 011917, 2010).
+type transition struct {
+	site setup
+	camera
+	from, dt, count float64
+	// slope and bend are the first two derivatives of ln p, where p is the density of first observations.
+	// They say where the particle was, given where it was seen (Tweedie's formula).
+	slope, bend float64
+	// pad is the number of bins before the first cell, since noise carries observations past a wall.
+	pad int
+}
+
+func (t *transition) setup() *setup { return &t.site }
+
+// place is the position, in cells from the first centre, at which a step of the given length ends.
+func (t *transition) place(step float64) float64 { return (t.from - t.site.x[0] + step) / t.site.h }
+
+func (t *transition) expect(ctx context.Context, w *workspace, dst, extra []float64) error {
+	h, noise, masses := t.site.h, t.variance(extra), chain.Cells(w.vector)
+	if !w.replay || noise != w.noise {
+		w.noise = noise
+		w.start = bell(noise * min(max(1+noise*t.bend, 0.3), 1.5) / (h * h))
+		w.blur = bell(noise/(h*h) + binningVariance)
+	}
+	v, d := w.fields[Drift], w.fields[Diffusion]
+	cell := min(max(int(math.Round(t.place(0))), 1), len(masses)-2)
+	net := noise - d[cell]*t.exposure/3
+	shift := net*t.slope + t.exposure*(v[cell]/6-(d[cell+1]-d[cell-1])/(6*h))
+	deposit(masses, w.start, t.place(shift))
+
+	if err := w.advance(ctx, t.dt-t.exposure/3); err != nil {
+		return err
+	}
+	if t.exposure > 0 {
+		w.spare = resized(w.spare, len(masses))
+		kernel.Float64.Mul(w.spare, v, masses)
+		for i := 1; i < len(masses); i++ {
+			carried := (w.spare[i-1] + w.spare[i]) * t.exposure / (12 * h)
+			masses[i-1], masses[i] = masses[i-1]-carried, masses[i]+carried
+		}
+	}
+	convolve(dst, masses, w.blur, t.pad)
+	share(dst, t.count)
+	return nil
+}
+
+// share scales probabilities to counts. A pair is seen only if its particle is still there, so they are conditional on that.
+func share(expected []float64, count float64) {
+	if !kernel.Within(expected, 0, math.MaxFloat64) {
+		for i := range expected {
+			expected[i] = max(expected[i], 0)
+		}
+	}
+	scale := (1 - outliers) * count / max(floats.Sum(expected), 1e-100)
+	kernel.Polynomial(expected, expected, []float64{outliers * count / float64(len(expected)), scale})
+}
+
+// bell returns centred weights of the given variance, in cells², that are as near a Gaussian as their spacing allows.
+func bell(variance float64) []float64 {
+	const stepVariance = 1. / 3 // at which three weights have a Gaussian's kurtosis
+	reach := 1 + int(min(variance/stepVariance, 6*math.Sqrt(variance)+2))
+	weights, next := make([]float64, 2*reach+3), make([]float64, 2*reach+3)
+	for weights[reach+1] = 1; variance > 0; variance -= stepVariance {
+		side := min(variance, stepVariance) / 2
+		for i := 1; i <= 2*reach+1; i++ {
+			next[i] = weights[i] + side*(weights[i-1]-2*weights[i]+weights[i+1])
+		}
+		weights, next = next, weights
+	}
+	return weights[1 : 2*reach+2]
+}
+
+// deposit adds centred weights at a place between cells. Cubic interpolation moves them
+// there without widening them. What falls off an end is mirrored back.
+func deposit(masses, weights []float64, place float64) {
+	place = min(max(place, -float64(len(masses))/2), 1.5*float64(len(masses)))
+	cell := math.Floor(place)
+	u := place - cell
+	for k, part := range [4]float64{-u * (u - 1) * (u - 2) / 6, (u + 1) * (u - 1) * (u - 2) / 2, -(u + 1) * u * (u - 2) / 2, (u + 1) * u * (u - 1) / 6} {
+		first := int(cell) + k - 1 - len(weights)/2
+		if first >= 0 && first+len(weights) <= len(masses) {
+			kernel.Float64.AddScaled(masses[first:][:len(weights)], weights, part)
+			continue
+		}
+		for i, weight := range weights {
+			masses[folded(first+i, len(masses), langevin.Reflecting)] += part * weight
+		}
+	}
+}
+
+// folded brings an index that lies beyond an end back among n.
+func folded(i, n int, end langevin.WallKind) int {
+	if end == langevin.Periodic {
+		return (i%n + n) % n
+	}
+	i = (i%(2*n) + 2*n) % (2 * n)
+	return min(i, 2*n-1-i)
+}
+
+// convolve blurs the masses into dst, in which the first of them has the index pad.
+func convolve(dst, masses, weights []float64, pad int) {
+	clear(dst)
+	for k, weight := range weights {
+		offset := pad + k - len(weights)/2
+		if first, end := max(0, -offset), min(len(masses), len(dst)-offset); first < end {
+			kernel.Float64.AddScaled(dst[first+offset:end+offset], masses[first:end], weight)
+		}
+	}
+}
+
+// binningVariance is what spline adds to a position's, in cells².
+const binningVariance = 0.25
+
+// spline shares an observation among the bin nearest to its place and the two beside it.
+// That keeps its mean and adds the same variance wherever it falls, even if positions are rounded to pixels.
+func spline(place float64) (nearest int, shares [3]float64) {
+	centre := math.Floor(place + 0.5)
+	u := place - centre
+	return int(centre), [3]float64{(0.5 - u) * (0.5 - u) / 2, 0.75 - u*u, (0.5 + u) * (0.5 + u) / 2}
+}

@@ -1,0 +1,106 @@
+package pinn
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+
+	"github.com/driftwell-sci/driftwell/fokkerplanck"
+	"github.com/driftwell-sci/driftwell/histogram"
+	"github.com/driftwell-sci/driftwell/internal/lawfit"
+	"github.com/driftwell-sci/driftwell/internal/team"
+	"github.com/driftwell-sci/driftwell/langevin"
+)
+
+// A Band is a forecast density, with the standard error that the law's uncertainty gives each cell.
+type Band struct {
+	histogram.Density
+	Error []float64
+}
+
+// Forecast solves the learned law from a start, which it takes as exact. The errors are
+// the scatter of 32 laws drawn from the estimate's uncertainty, so they are themselves good to about an eighth.
+func (e *Estimate) Forecast(ctx context.Context, start langevin.Start, grid histogram.Grid, times []float64) ([]Band, error) {
+	const draws = 32
+	best, err := e.solve(ctx, e.law, start, grid, times, fokkerplanck.Settings{})
+	if err != nil {
+		return nil, err
+	}
+	// The draws are solved roughly, and compared with the best law solved as roughly.
+	rough := fokkerplanck.Settings{Tolerance: 2e-3, Unchecked: true, MaxWork: 1e11}
+	centre, err := e.solve(ctx, e.law, start, grid, times, rough)
+	if err != nil {
+		return nil, err
+	}
+	bands := make([]Band, len(best))
+	for k, d := range best {
+		bands[k] = Band{d, make([]float64, grid.Cells)}
+	}
+	workers := team.New(e.workers)
+	defer workers.Close()
+	for first := 0; first < draws; first += workers.Size() {
+		runs := make([][]histogram.Density, min(workers.Size(), draws-first))
+		err := workers.Try(ctx, len(runs), func(_, k int) error {
+			law, err := e.fit.Draw(rand.New(rand.NewPCG(1, uint64(first+k))))
+			if err == nil {
+				runs[k], err = e.solve(ctx, law, start, grid, times, rough)
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+		for _, run := range runs {
+			for k, d := range run {
+				for i, value := range d.Values {
+					bands[k].Error[i] = math.Hypot(bands[k].Error[i], (value-centre[k].Values[i])/math.Sqrt(draws))
+				}
+			}
+		}
+	}
+	return bands, nil
+}
+
+func (e *Estimate) solve(ctx context.Context, law lawfit.Law, start langevin.Start, grid histogram.Grid, times []float64, settings fokkerplanck.Settings) ([]histogram.Density, error) {
+	system := law.System(e.walls)
+	system.Start = start
+	solver, err := fokkerplanck.NewSolver(system, grid, settings)
+	if err != nil {
+		return nil, err
+	}
+	return solver.Reference(ctx, times)
+}
+
+// StartAt returns a start at a frame's positions. It leaves out NaN, and brings in what noise has put beyond a wall.
+func (e *Estimate) StartAt(frame langevin.Frame) langevin.Start {
+	start := langevin.Start{T: frame.T}
+	low, high := e.walls.Bounds()
+	for _, x := range frame.X {
+		if e.walls.Has(langevin.Periodic) {
+			x -= (high - low) * math.Floor((x-low)/(high-low))
+		}
+		if !math.IsNaN(x) {
+			start.Positions = append(start.Positions, min(max(x, low), high))
+		}
+	}
+	return start
+}
+
+// Compare returns observed densities at several times, and what the law predicts from an earlier one. For tracks,
+// it follows the particles from each time that they were seen in one narrow range. Both are empty if too few can be followed.
+func (e *Estimate) Compare(ctx context.Context, grid histogram.Grid) (observed, predicted []histogram.Density, err error) {
+	if len(e.cohort) < 2 {
+		return nil, nil, nil
+	}
+	var times []float64
+	for _, frame := range e.cohort[1:] {
+		counts, err := histogram.NewCounts(grid)
+		if err != nil {
+			return nil, nil, err
+		}
+		counts.Add(frame.X)
+		observed, times = append(observed, counts.Density(frame.T)), append(times, frame.T)
+	}
+	predicted, err = e.solve(ctx, e.law, e.StartAt(e.cohort[0]), grid, times, fokkerplanck.Settings{Tolerance: 1e-3})
+	return observed, predicted, err
+}
