@@ -3,15 +3,17 @@ package parquetio
 import (
 	"fmt"
 	"io"
-	"math"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/schema"
 )
 
-// A Reader reads the numeric columns of a table, one row group at a time.
+// A Reader reads the columns of a table, one row group at a time.
 type Reader struct {
 	file *file.Reader
+	size int64
 	// Names lists the columns.
 	Names []string
 }
@@ -29,7 +31,7 @@ func survive(err *error) {
 // NewReader reads the footer of a table.
 func NewReader(from *io.SectionReader) (r *Reader, err error) {
 	defer survive(&err)
-	r = new(Reader)
+	r = &Reader{size: from.Size()}
 	if r.file, err = file.NewParquetReader(from); err != nil {
 		return nil, err
 	}
@@ -60,54 +62,16 @@ func (r *Reader) HasFloat64(matches func(name string) bool) bool {
 // Groups is the number of row groups.
 func (r *Reader) Groups() int { return r.file.NumRowGroups() }
 
-// Column returns one column of a row group as float64, with NaN for null.
-func (r *Reader) Column(group, column int) (values []float64, err error) {
-	defer survive(&err)
-	rows := r.file.RowGroup(group)
-	chunk, err := rows.Column(column)
-	if err != nil {
-		return nil, err
-	}
-	defer chunk.Close() //nolint:errcheck // it only releases buffers
-	switch typed := chunk.(type) {
-	case *file.Int32ColumnChunkReader:
-		values, err = readAll(typed.ReadBatch, chunk, rows.NumRows())
-	case *file.Int64ColumnChunkReader:
-		values, err = readAll(typed.ReadBatch, chunk, rows.NumRows())
-	case *file.Float32ColumnChunkReader:
-		values, err = readAll(typed.ReadBatch, chunk, rows.NumRows())
-	case *file.Float64ColumnChunkReader:
-		values, err = readAll(typed.ReadBatch, chunk, rows.NumRows())
-	default:
-		return nil, fmt.Errorf("column %q is not numeric", r.Names[column])
-	}
-	if err == nil && int64(len(values)) != rows.NumRows() {
-		err = fmt.Errorf("column %q has %d of %d rows", r.Names[column], len(values), rows.NumRows())
-	}
-	return values, err
-}
+// Rows is the number of rows that the footer claims.
+func (r *Reader) Rows() int64 { return r.file.NumRows() }
 
-// readAll reads in batches, so that a damaged row count cannot make it ask for absurd memory.
-func readAll[T int32 | int64 | float32 | float64](
-	read func(size int64, values []T, definitions, repetitions []int16) (rows int64, present int, err error),
-	chunk file.ColumnChunkReader, expected int64,
-) ([]float64, error) {
-	size := min(max(expected, 1), 1<<14)
-	batch, definitions, all := make([]T, size), make([]int16, size), make([]float64, 0, min(max(expected, 0), groupValues))
-	defined := chunk.Descriptor().MaxDefinitionLevel()
-	for chunk.HasNext() {
-		rows, _, err := read(size, batch, definitions, nil)
-		if err != nil || rows == 0 {
-			return all, err
-		}
-		present := batch
-		for _, level := range definitions[:rows] {
-			if level < defined {
-				all = append(all, math.NaN())
-			} else {
-				all, present = append(all, float64(present[0])), present[1:]
-			}
-		}
+// Numeric reports whether a column holds plain numbers, and not text, dates, decimals or lists.
+func (r *Reader) Numeric(column int) bool {
+	described := r.file.MetaData().Schema.Column(column)
+	switch described.LogicalType().(type) {
+	case schema.NoLogicalType, schema.IntLogicalType, schema.NullLogicalType:
+		numbers := []parquet.Type{parquet.Types.Int32, parquet.Types.Int64, parquet.Types.Float, parquet.Types.Double}
+		return described.MaxRepetitionLevel() == 0 && slices.Contains(numbers, described.PhysicalType())
 	}
-	return all, chunk.Err()
+	return false
 }
