@@ -6,4 +6,7 @@
 // no checksum, so a [Manifest] goes beside them; a Parquet file holds its own.
 // With a manifest, a truncated or damaged file is an error and never a shorter
 // result. Without one, a partial frame still is.
+//
+// [ReadTracks] and [ReadSnapshots] read measured positions into memory, from these
+// files and from the tables of particle trackers. docs/tracks.md gives their rules.
 package trackio
