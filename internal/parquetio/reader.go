@@ -36,7 +36,7 @@ func NewReader(from *io.SectionReader) (r *Reader, err error) {
 		return nil, err
 	}
 	for i := range r.file.MetaData().Schema.NumColumns() {
-		r.Names = append(r.Names, r.file.MetaData().Schema.Column(i).Name())
+		r.Names = append(r.Names, r.file.MetaData().Schema.Column(i).Path())
 	}
 	return r, nil
 }

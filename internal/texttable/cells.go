@@ -1,6 +1,7 @@
 package texttable
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -109,3 +110,10 @@ func isNumber(cell string) bool {
 func isValue(cell string) bool { return cell != "" && (isNumber(cell) || isMissing(cell)) }
 
 func isText(cell string) bool { return cell != "" && !isValue(cell) }
+
+// A damaged first row must not pass for units.
+var damagedNumber = regexp.MustCompile(`^[-+.]*\p{Nd}|\d[.,]\d|` + spreadsheetError.String())
+
+func holdsUnits(row []string) bool {
+	return slices.ContainsFunc(row, isText) && !slices.ContainsFunc(row, func(cell string) bool { return isNumber(cell) || damagedNumber.MatchString(cell) })
+}

@@ -39,8 +39,8 @@ func (h header) beats(earlier header) bool {
 
 // A shape is what the search keeps of a line.
 type shape struct {
-	cells, filled int
-	hasValue      bool
+	cells, filled     int
+	hasValue, hasText bool
 }
 
 func (s shape) fits(width int) bool { return s.filled <= width && width <= s.cells }
@@ -50,7 +50,7 @@ func shapes(sample []string, s separator) []shape {
 	var cells []string
 	for i, line := range sample {
 		if cells, _ = s.split(cells[:0], line); !isComment(line) {
-			all[i] = shape{len(cells), filledWidth(cells), slices.ContainsFunc(cells, isValue)}
+			all[i] = shape{len(cells), filledWidth(cells), slices.ContainsFunc(cells, isValue), slices.ContainsFunc(cells, isText)}
 		}
 	}
 	return all
@@ -71,8 +71,15 @@ func mostFit(rows []shape, width int) bool {
 // findHeader picks the line whose names score highest.
 func findHeader(sample []string, score func(names []string) int) (header, error) {
 	var best header
+	readings, firstNumbers := map[separator][]shape{}, len(sample)
 	for _, s := range separators {
-		rows := shapes(sample, s)
+		readings[s] = shapes(sample, s)
+		if i := slices.IndexFunc(readings[s], func(row shape) bool { return row.hasValue && !row.hasText }); i >= 0 {
+			firstNumbers = min(firstNumbers, i)
+		}
+	}
+	for _, s := range separators {
+		rows := readings[s]
 		firstValue := slices.IndexFunc(rows, func(row shape) bool { return row.hasValue })
 		for i, line := range sample[:min(len(sample), titleLines)] {
 			// NumPy writes its header as a comment, just above the numbers.
@@ -90,13 +97,13 @@ func findHeader(sample []string, score func(names []string) int) (header, error)
 			h.score, h.fits = score(names), mostFit(rows[i+1:], max(filledWidth(names), 1))
 			// Any sentence splits at its spaces, so there the rows must agree.
 			known := h.score > 0 && (h.fits || s != spaces && !commented)
-			if (known || h.fits && i < firstValue && !commented) && (best.names == nil || h.beats(best)) {
+			if (known || h.fits && i < min(firstValue, firstNumbers) && !commented) && (best.names == nil || h.beats(best)) {
 				best = h
 			}
 		}
 	}
 	if best.names == nil {
-		return bareColumn(sample)
+		return bareColumn(sample, readings)
 	}
 	return best, nil
 }
@@ -113,9 +120,15 @@ func countTitles(names []string) (titles int) {
 // Whole numbers have no leading zeros, so "1,05" is one number where "1,5" may be two.
 var twoWholeNumbers = regexp.MustCompile(`^-?\d+,(0|[1-9]\d*)$`)
 
-func bareColumn(sample []string) (header, error) {
+func bareColumn(sample []string, readings map[separator][]shape) (header, error) {
+	for _, s := range []separator{',', ';'} {
+		// Each number may have empty cells after it.
+		if mostFit(readings[s], 1) && mostFit(readings[s], 2) {
+			return header{separator: s, names: []string{""}}, nil
+		}
+	}
 	first, pairs, values := 0, 0, 0
-	for i, row := range shapes(sample, oneColumn) {
+	for i, row := range readings[oneColumn] {
 		if row.hasValue {
 			first, values = cmp.Or(first, i+1), values+1
 			if twoWholeNumbers.MatchString(strings.TrimSpace(sample[i])) {

@@ -35,9 +35,11 @@ func newLines(r io.Reader, limit int) *lines {
 func wholeLines(data []byte, atEOF bool) (advance int, block []byte, err error) {
 	end := len(data)
 	if !atEOF {
+		if len(data) < cap(data) {
+			return 0, nil, nil // searching after every short read would make a long line quadratic
+		}
 		// A final CR waits for the LF that may follow it.
-		settled := bytes.TrimRight(data, "\r")
-		end = 1 + max(bytes.LastIndexByte(settled, '\n'), bytes.LastIndexByte(settled, '\r'))
+		end = 1 + bytes.LastIndexAny(bytes.TrimRight(data, "\r"), "\r\n")
 	}
 	if end == 0 {
 		return 0, nil, nil

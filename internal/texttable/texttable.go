@@ -104,15 +104,12 @@ func (r *Reader) Next() error {
 	}
 }
 
-func holdsUnits(row []string) bool {
-	return slices.ContainsFunc(row, isText) && !slices.ContainsFunc(row, func(cell string) bool { return startsWithDigit(cell) || isNumber(cell) })
-}
-
 // split fills the row, from further lines too if a quoted cell runs on.
 func (r *Reader) split(line string) error {
 	const mostLines = 100
 	r.line = r.lines.number
-	for closed := false; ; {
+	for {
+		var closed bool
 		if r.row, closed = r.separator.split(r.row[:0], line); closed {
 			return nil
 		}

@@ -46,7 +46,7 @@ type Source struct {
 // ReadTracks reads a text or Parquet table, or a simulation.bin. docs/tracks.md in the repository gives the rules.
 //
 // The tracks hold no NaN and none is empty. They come in the order of their ids, numbers before text,
-// or of a wide table's columns. A position whose id is missing is left out.
+// or of the numbers of a wide table's columns. A position whose id is missing is left out.
 func ReadTracks(ctx context.Context, path string, options TrackOptions) (tracks langevin.Tracks, source Source, err error) {
 	seen, err := observe(ctx, path, options, true)
 	if err == nil {
