@@ -111,7 +111,7 @@ func isValue(cell string) bool { return cell != "" && (isNumber(cell) || isMissi
 
 func isText(cell string) bool { return cell != "" && !isValue(cell) }
 
-// A damaged first row must not pass for units.
+// A damaged first row must not pass for units or a header.
 var damagedNumber = regexp.MustCompile(`^[-+.]*\p{Nd}|\d[.,]\d|` + spreadsheetError.String())
 
 func holdsUnits(row []string) bool {

@@ -90,14 +90,14 @@ func findHeader(sample []string, score func(names []string) int) (header, error)
 				line = strings.TrimLeft(line, commentMarks+" ")
 			}
 			names, _ := s.split(nil, line) // a title need not parse
-			h := header{line: i + 1, separator: s, names: names, titles: countTitles(names)}
-			if h.titles == 0 {
+			if !slices.ContainsFunc(names, func(name string) bool { return isText(name) && !startsWithDigit(name) }) {
 				continue
 			}
-			h.score, h.fits = score(names), mostFit(rows[i+1:], max(filledWidth(names), 1))
+			h := header{i + 1, s, names, score(names), mostFit(rows[i+1:], filledWidth(names)), countTitles(names)}
 			// Any sentence splits at its spaces, so there the rows must agree.
 			known := h.score > 0 && (h.fits || s != spaces && !commented)
-			if (known || h.fits && i < min(firstValue, firstNumbers) && !commented) && (best.names == nil || h.beats(best)) {
+			tops := h.fits && h.titles > 0 && i < min(firstValue, firstNumbers) && !commented
+			if (known || tops) && (best.names == nil || h.beats(best)) {
 				best = h
 			}
 		}
@@ -110,7 +110,7 @@ func findHeader(sample []string, score func(names []string) int) (header, error)
 
 func countTitles(names []string) (titles int) {
 	for _, name := range names {
-		if !startsWithDigit(name) && isText(name) && name[0] != '(' && name[0] != '[' {
+		if isText(name) && !damagedNumber.MatchString(name) && name[0] != '(' && name[0] != '[' {
 			titles++
 		}
 	}

@@ -38,7 +38,7 @@ func checkPositions(count float64) error {
 
 func (o *observations) add(track int, t, x float64, line int) error {
 	const blockSize = 1 << 13
-	if x *= cmp.Or(o.options.Scale, 1); math.IsInf(x, 0) || math.IsInf(t, 0) {
+	if x *= o.options.Scale; math.IsInf(x, 0) || math.IsInf(t, 0) {
 		return fmt.Errorf("x = %v and t = %v must be finite", x, t)
 	}
 	if o.Rows%blockSize == 0 {

@@ -60,7 +60,7 @@ func (o *observations) readRows(ctx context.Context, t *table, l layout, interva
 		return fmt.Errorf("an interval needs frame numbers, but column %q holds times and there is no frame column; leave the interval out, or call that column frame", o.T)
 	}
 	o.PerFrame = l.counted && interval == 0
-	rows, adjacent := 0, false
+	rows, adjacent, frameTime := 0, false, cmp.Or(interval, 1)
 	for previous := 0; ; rows++ {
 		if err := t.Next(); errors.Is(err, io.EOF) {
 			break
@@ -70,7 +70,7 @@ func (o *observations) readRows(ctx context.Context, t *table, l layout, interva
 		if rows%1024 == 0 && ctx.Err() != nil {
 			return ctx.Err()
 		}
-		if err := o.readRow(t, l, cmp.Or(interval, 1)); err != nil {
+		if err := o.readRow(t, l, frameTime); err != nil {
 			return err
 		}
 		adjacent, previous = adjacent || t.Row() == previous+1 && rows > 0, t.Row()

@@ -1,6 +1,7 @@
 package trackio
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -78,6 +79,7 @@ func observe(ctx context.Context, path string, options TrackOptions, identify bo
 			return nil, fmt.Errorf("the interval %v and the scale %v must be finite and not negative", options.Interval, options.Scale)
 		}
 	}
+	options.Scale = cmp.Or(options.Scale, 1)
 	seen := &observations{options: options, identify: identify}
 	read := seen.readTable
 	if strings.EqualFold(filepath.Ext(path), ".bin") {

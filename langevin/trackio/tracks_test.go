@@ -130,7 +130,7 @@ func TestReadTracksNamesTheCause(t *testing.T) {
 		{"particle,t,x\n0,1", options{}, "line 2 has 2 cells"},
 		{clean + "2,5,\"1", options{}, "line 6 opens a quote"},
 		{clean + "2,5,1.2.3\n", options{}, `line 6: "1.2.3"`},
-		{"x\nabout 0.5\n2\n", options{}, `line 2: "about 0.5"`},
+		{"height\nabout 0.5\n2\n", options{}, `line 2: "about 0.5"`},
 		{"x\n1\nlost\n2\n", options{}, `line 3: "lost"`},
 		{clean + "2,5,inf\n", options{}, "line 6: x = +Inf"},
 		{clean + "2,,1\n", options{}, "line 6: a position has no time"},
