@@ -47,9 +47,9 @@ type Residuals struct {
 	Count    int
 	Density  histogram.Density
 	Kurtosis float64 // 3 for a normal distribution
-	// Autocorrelation is that between steps 1, 2, … apart. Noise and blur alone would make the first FromCamera.
+	// Autocorrelation is that between steps 1, 2, … apart. Noise and blur alone would make it about FromCamera.
 	Autocorrelation, AutocorrelationError []float64
-	FromCamera                            float64
+	FromCamera                            []float64
 	// Baseline is the mean velocity that the law leaves unexplained around each of the Times, as
 	// when a stage drifts. BaselineScale is a velocity typical of the law, to judge it by.
 	Times, Baseline, BaselineError []float64
@@ -61,10 +61,7 @@ const sure = 4
 
 func (r Residuals) objections(exposure float64) (objections []string) {
 	for k, correlation := range r.Autocorrelation {
-		if k == 0 {
-			correlation -= r.FromCamera
-		}
-		if math.Abs(correlation) > max(0.06, sure*r.AutocorrelationError[k]) {
+		if correlation -= r.FromCamera[k]; math.Abs(correlation) > max(0.06, sure*r.AutocorrelationError[k]) {
 			objection := fmt.Sprintf("a step remembers the one %d before it (correlation %+.2f)", k+1, correlation)
 			if k == 0 && correlation > 0 && correlation < 0.27 && exposure == 0 {
 				objection += ", as it would if the camera's exposure, which was not given, blurred the motion"

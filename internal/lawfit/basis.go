@@ -15,14 +15,16 @@ import (
 )
 
 // The tanh units come in levels of 2, 4, … 64 ever narrower ones across the data.
-// A field has a weight for each unit, then for each power of u, then for a constant.
+// A field has a weight for each unit, then for each power of u, then for a constant, then for each wave.
 // All weights are the drift's, then those of ln D, then any that an experiment adds.
 const (
 	levels     = 6
 	units      = 2<<levels - 2
 	powers     = 5
 	constant   = units + powers
-	terms      = constant + 1
+	firstWave  = constant + 1
+	waves      = 16
+	terms      = firstWave + waves
 	lawWeights = 2 * terms
 )
 
@@ -55,6 +57,7 @@ func (w warp) at(place float64) float64 {
 type Basis struct {
 	Scales
 	slopes, biases []float64      // of the levels in use, which may not be all
+	mixes          linalg.Matrix  // for each wave, its weights on the units and the constant
 	walls          langevin.Walls // a lattice may run on round a ring
 }
 
@@ -66,9 +69,10 @@ func newBasis(w warp, mean, std float64, levels int) *Basis {
 		at := func(place float64) float64 {
 			return b.input(w.at((1+2*overhang)*(float64(unit+2-count)+place)/float64(count) - overhang))
 		}
-		slope := envf("SLOPE", 1) / (at(1) - at(0))
+		slope := 1 / (at(1) - at(0))
 		b.slopes, b.biases = append(b.slopes, slope), append(b.biases, -slope*at(0.5))
 	}
+	b.fitWaves()
 	return b
 }
 
@@ -87,6 +91,7 @@ func (b *Basis) features(x []float64) linalg.Matrix {
 		kernel.Float64.Mul(f.Row(k), f.Row(k-1), u)
 	}
 	kernel.Fill(f.Row(constant), 1)
+	b.addWaves(f)
 	return f
 }
 
@@ -94,16 +99,21 @@ func weightsOf(weights []float64, field int) []float64 { return weights[field*te
 
 // fields evaluates v and D from features.
 func (b *Basis) fields(features linalg.Matrix, weights []float64) [2][]float64 {
+	fields, _ := b.fieldsAndGains(features, weights)
+	return fields
+}
+
+// fieldsAndGains also returns the derivatives of each field in its output.
+func (b *Basis) fieldsAndGains(features linalg.Matrix, weights []float64) (fields, gains [2][]float64) {
 	v, d := features.TransposeTimes(weightsOf(weights, Drift)), features.TransposeTimes(weightsOf(weights, Diffusion))
-	kernel.Float64.Exp(d, d)
 	floats.Scale(b.Drift, v)
-	floats.Scale(b.Diffusion, d)
-	return [2][]float64{v, d}
+	return [2][]float64{v, d}, [2][]float64{slices.Repeat([]float64{b.Drift}, len(v)), b.diffusions(d)}
 }
 
 // Law returns the network with the given weights. Beyond the data, D stays as it is. So does
 // the drift, unless it is a straight line or turns particles back, in which case it keeps its slope.
 func (b *Basis) Law(weights []float64) (Law, error) {
+	weights = slices.Concat(b.withoutWaves(weightsOf(weights, Drift)), b.withoutWaves(weightsOf(weights, Diffusion)))
 	// The network leaves out the levels that have no weight.
 	used := len(b.slopes)
 	for used > 1 && weights[used-1] == 0 && weights[terms+used-1] == 0 {
@@ -114,7 +124,7 @@ func (b *Basis) Law(weights []float64) (Law, error) {
 		return Law{}, err
 	}
 	parameters := slices.Concat(b.slopes[:used], b.biases[:used])
-	for _, term := range slices.Concat(nn.Range(0, used), nn.Range(units, terms)) {
+	for _, term := range slices.Concat(nn.Range(0, used), nn.Range(units, firstWave)) {
 		parameters = append(parameters, weights[term], weights[terms+term])
 	}
 	network.SetParameters(parameters)

@@ -22,6 +22,31 @@ type Estimate struct {
 // settled is when a step promises less than a tenth of a standard error, squared.
 func settled(float64) float64 { return 0.05 }
 
+// near is when it promises less than a few.
+func near(float64) float64 { return 5 }
+
+// straighten changes from fitting ln D to fitting D itself, unless that varies tenfold over the bulk of the data.
+// A diffusion is more often simple than its logarithm is, and a simple one takes fewer weights.
+func (f *fit) straighten(ctx context.Context, w warp) error {
+	x := make([]float64, 64)
+	for i := range x {
+		x[i] = w.at(0.1 + 0.8*float64(i)/63)
+	}
+	features := f.basis.features(x)
+	d := f.basis.fields(features, f.weights)[Diffusion]
+	if floats.Max(d) > 10*floats.Min(d) {
+		return nil
+	}
+	// To first order, D is its mean times 1 + ln(D/mean).
+	mean, weights := math.Exp(floats.Sum(features.TransposeTimes(weightsOf(f.weights, Diffusion)))/64), weightsOf(f.weights, Diffusion)
+	f.basis.Linear, f.basis.Diffusion = true, f.basis.Diffusion*mean
+	weights[constant] += 1 - math.Log(mean)
+	floats.Scale(0.8, weights) // a little flatter, so that it starts positive
+	weights[constant] += 0.2
+	_, err := f.converge(ctx, 8, near)
+	return err
+}
+
 // selectLaw lets the evidence choose the prior, and refits, until the law stays put.
 // amend may change the chosen belief. It returns the last quadratic in all the weights.
 func (f *fit) selectLaw(ctx context.Context, leastDispersion float64, amend func(scaled, belief) belief, progress func(float64)) (q scaled, err error) {
@@ -45,7 +70,7 @@ func (f *fit) selectLaw(ctx context.Context, leastDispersion float64, amend func
 		}
 		moved := floats.Dot(q.full.TransposeTimes(step), step)
 		dbg("round %d disp %.2f moved %.3g %+v %v", round, f.dispersion, moved, f.fields, f.weights[lawWeights:])
-		rough := slices.ContainsFunc(f.fields[:], func(s smoothness) bool { return s.size > 0 && s.decay > 0.4 && s.cut == 0 })
+		rough := slices.ContainsFunc(f.fields[:], func(s smoothness) bool { return s.size > 0 && s.decay > 0.4 })
 		if rough && f.units < len(f.basis.slopes) && round < rounds-1 {
 			f.units = len(f.basis.slopes)
 		} else if moved > 0 && moved < 30 && round > 0 {
@@ -61,9 +86,9 @@ func (f *fit) selectLaw(ctx context.Context, leastDispersion float64, amend func
 
 // estimate takes the covariance as the mean of two: the posterior's, which is steady, and the
 // sandwich, which holds even where the likelihood does not. The prior allows for what the evidence left out.
-func (f *fit) estimate(q scaled, doubted belief) *Estimate {
+func (f *fit) estimate(q scaled) *Estimate {
 	e := &Estimate{basis: f.basis, weights: f.weights}
-	post := q.solve(q.doubt(doubted).prior(), 0)
+	post := q.solve(q.doubt(f.belief).prior(), 0)
 	if math.IsInf(post.evidence, -1) {
 		post = q.solve(f.prior(), 0)
 	}
@@ -90,7 +115,9 @@ func (f *fit) estimate(q scaled, doubted belief) *Estimate {
 func (e *Estimate) widen(drift, diffusion float64) {
 	ofDrift, ofDiffusion := make([]float64, len(e.weights)), make([]float64, len(e.weights))
 	floats.ScaleTo(weightsOf(ofDrift, Drift), drift, weightsOf(e.weights, Drift))
-	weightsOf(ofDiffusion, Diffusion)[constant] = diffusion
+	if weightsOf(ofDiffusion, Diffusion)[constant] = diffusion; e.basis.Linear {
+		floats.ScaleTo(weightsOf(ofDiffusion, Diffusion), diffusion, weightsOf(e.weights, Diffusion))
+	}
 	e.errors = append(e.errors, ofDrift, ofDiffusion)
 }
 
@@ -106,11 +133,14 @@ func (e *Estimate) EachError(x []float64, visit func(drift, logDiffusion []float
 	for i := range x {
 		growth[i] = 1 + outwardGrowth*math.Abs(x[i]-e.basis.held(x[i]))/e.basis.Spread
 	}
+	fields, gains := e.basis.fieldsAndGains(features, e.weights)
+	floats.Div(gains[Diffusion], fields[Diffusion])
 	for _, weights := range e.errors {
 		change := [2][]float64{features.TransposeTimes(weightsOf(weights, Drift)), features.TransposeTimes(weightsOf(weights, Diffusion))}
-		floats.Scale(e.basis.Drift, change[Drift])
-		floats.Mul(change[Drift], growth)
-		floats.Mul(change[Diffusion], growth)
+		for field := range change {
+			floats.Mul(change[field], gains[field])
+			floats.Mul(change[field], growth)
+		}
 		visit(change[Drift], change[Diffusion])
 	}
 }

@@ -12,8 +12,8 @@ type smoothness struct {
 	powers [powers]float64 // the size of each power's weight
 	// The weights of the widest units have this size, and those of each next level decay times less.
 	size, decay float64
-	// cut is the number of levels after which there are none, or 0.
-	cut int
+	// If width is not 0, the waves have the weights instead: of this size around the wave numbered centre, and width to each side.
+	centre, width float64
 }
 
 // A belief is the prior of a law, and of any extra weights.
@@ -24,8 +24,14 @@ type belief struct {
 	least  float64 // a unit with a smaller weight changes nothing, and is left out
 }
 
-// worth is the evidence by which a power, or the units as a whole, must earn their place: odds of 20 to 1.
-const worth = 3
+// worth is the evidence by which a power, or the units as a whole, must earn their place: odds of
+// 20 to 1. A restoring force, the first power in the drift, is so common that it needs only 3 to 1.
+func worth(field, power int) float64 {
+	if field == Drift && power == 0 {
+		return 1
+	}
+	return 3
+}
 
 var (
 	constants = [2]smoothness{}
@@ -41,8 +47,13 @@ func (b belief) prior() prior {
 	for field, s := range b.fields {
 		stds := weightsOf(p, field)
 		for unit := range b.units {
-			if std := s.size * math.Pow(s.decay, float64(unitLevel(unit))); std >= b.least && (s.cut == 0 || unitLevel(unit) < s.cut) {
+			if std := s.size * math.Pow(s.decay, float64(unitLevel(unit))); std >= b.least && s.width == 0 {
 				stds[unit] = std
+			}
+		}
+		for wave := range waves {
+			if std := s.size * math.Exp(-math.Pow((float64(wave+1)-s.centre)/s.width, 2)/2); std >= b.least/10 {
+				stds[firstWave+wave] = std
 			}
 		}
 		copy(stds[units:], s.powers[:])
@@ -54,10 +65,13 @@ func (b belief) prior() prior {
 // score is the evidence, less the price of each part of the law.
 func (q scaled) score(b belief) float64 {
 	score := q.solve(b.prior(), 0).evidence
-	for _, s := range b.fields {
-		for _, size := range append(s.powers[:], s.size) {
+	for field, s := range b.fields {
+		if s.size > 0 && s.centre > 0 { // it is the best of many periods
+			score -= math.Log(waves)
+		}
+		for part, size := range append(s.powers[:], s.size) {
 			if size > 0 {
-				score -= worth
+				score -= worth(field, part)
 			}
 		}
 	}
@@ -94,7 +108,8 @@ func (q scaled) chooseUnits(b belief, field int) belief {
 		if size > widest[field].size {
 			return math.Inf(-1)
 		}
-		b.fields[field].size, b.fields[field].decay, b.fields[field].cut = size, shape.decay, shape.cut
+		shape.powers, shape.size = b.fields[field].powers, size
+		b.fields[field] = shape
 		s := q.score(b)
 		if s > best {
 			chosen, best = b, s
@@ -106,11 +121,15 @@ func (q scaled) chooseUnits(b belief, field int) belief {
 	for k, size := range sizes {
 		scores[k] = score(size, smoothness{decay: 0.25})
 	}
-	// Smooth laws need no fine levels at all, and rough ones as much of them as of the wide.
+	var periodic []smoothness
+	for centre := 3.0; centre < waves; centre++ {
+		periodic = append(periodic, smoothness{centre: centre, width: envf("PW", 0.8)})
+	}
 	for _, shapes := range [][]smoothness{
 		{{decay: 0.25}, {decay: 0.12}, {decay: 0.05}},
 		{{decay: 0.45}, {decay: 0.7}, {decay: 1}},
-		{{decay: 0.4, cut: 4}, {decay: 0.4, cut: 3}, {decay: 0.4, cut: 2}, {decay: 0.4, cut: 1}},
+		{{width: 6}, {width: 4.5}, {width: 3.4}, {width: 2.6}, {width: 2}, {width: 1.5}},
+		periodic,
 	} {
 		size := sizes[floats.MaxIdx(scores)]
 		for _, shape := range shapes {
@@ -136,7 +155,7 @@ func (q scaled) choosePowers(b belief, field int) belief {
 			size := &b.fields[field].powers[power]
 			*size = unbounded
 			value, variance := q.estimate(b, field*terms+units+power)
-			if signal := value * value / variance; !(signal > 1 && (signal-1-math.Log(signal))/2 > worth) {
+			if signal := value * value / variance; !(signal > 1 && (signal-1-math.Log(signal))/2 > worth(field, power)) {
 				*size = 0
 			} else {
 				*size = math.Sqrt(value*value - variance)
@@ -165,7 +184,7 @@ func (q scaled) doubt(b belief) belief {
 		}
 		floor, trial := q.solve(b.prior(), 0).evidence-0.5, b
 		for size := 1e-5; size < 1e3; size *= math.Sqrt2 {
-			if trial.fields[field].size, trial.fields[field].decay, trial.fields[field].cut = size, 0.6, 0; q.solve(trial.prior(), 0).evidence < floor {
+			if trial.fields[field] = (smoothness{powers: b.fields[field].powers, size: size, decay: 0.6}); q.solve(trial.prior(), 0).evidence < floor {
 				break
 			}
 			b = trial

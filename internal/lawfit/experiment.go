@@ -114,7 +114,7 @@ type trial struct {
 	experiment
 	basis           *Basis
 	features        linalg.Matrix
-	fields          [2][]float64
+	fields, gains   [2][]float64
 	extra, expected []float64
 	first           workspace // as the first run left it
 }
@@ -122,7 +122,7 @@ type trial struct {
 func (w *workspace) newTrial(ctx context.Context, e experiment, basis *Basis, weights []float64) (*trial, error) {
 	s := e.setup()
 	t := &trial{experiment: e, basis: basis, features: basis.features(s.x), extra: weights[lawWeights:], expected: make([]float64, len(s.observed))}
-	t.fields = basis.fields(t.features, weights)
+	t.fields, t.gains = basis.fieldsAndGains(t.features, weights)
 	err := w.predict(ctx, e, t.expected, t.fields, t.extra)
 	t.first = workspace{steps: w.steps, start: w.start, blur: w.blur, noise: w.noise}
 	return t, err
@@ -136,16 +136,12 @@ func (t *trial) slope(ctx context.Context, w *workspace, dst []float64, field in
 		w.fields[k] = append(w.fields[k][:0], t.fields[k]...)
 	}
 	weights, step := t.extra, nudge
-	switch {
-	case shape == nil:
+	if shape == nil {
 		weights = slices.Clone(weights)
 		weights[extra] += step
-	case field == Drift:
+	} else {
 		step /= max(floats.Max(shape), -floats.Min(shape), 1e-30)
-		kernel.Float64.AddScaled(w.fields[Drift], shape, step*t.basis.Drift)
-	default:
-		step /= max(floats.Max(shape), -floats.Min(shape), 1e-30)
-		kernel.Float64.AddTriple(w.fields[Diffusion], shape, t.fields[Diffusion], t.features.Row(constant), step)
+		kernel.Float64.AddTriple(w.fields[field], shape, t.gains[field], t.features.Row(constant), step)
 	}
 	w.replay, w.steps, w.start, w.blur, w.noise = true, t.first.steps, t.first.start, t.first.blur, t.first.noise
 	if err := w.prepare(&t.setup().lattice); err != nil {

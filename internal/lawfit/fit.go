@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/driftwell-sci/driftwell/internal/kernel"
 	"github.com/driftwell-sci/driftwell/internal/team"
 )
 
@@ -72,7 +73,7 @@ func (f *fit) try(ctx context.Context, weights []float64, p prior, before float6
 	const mostLogChange = 2
 	step := floats.SubTo(make([]float64, len(weights)), weights, f.weights)
 	probes := f.basis.features(floats.Span(make([]float64, 64), f.basis.Low, f.basis.High))
-	if change := floats.Norm(probes.TransposeTimes(weightsOf(step, Diffusion)), math.Inf(1)); change > mostLogChange {
+	if change := floats.Norm(probes.TransposeTimes(weightsOf(step, Diffusion)), math.Inf(1)); change > mostLogChange && !f.basis.Linear {
 		weights = floats.AddScaledTo(step, f.weights, mostLogChange/change, step)
 	}
 	loss, err := f.loss(ctx, weights)
@@ -87,7 +88,11 @@ func (f *fit) try(ctx context.Context, weights []float64, p prior, before float6
 func (f *fit) survey(ctx context.Context) (*quadratic, error) {
 	all := f.belief
 	all.fields, all.extra = widest, slices.Repeat([]float64{1}, len(f.extra))
-	return f.linearise(ctx, f.weights, all.prior().active())
+	p := all.prior()
+	for field := range all.fields {
+		kernel.Fill(weightsOf(p, field)[firstWave:], 1)
+	}
+	return f.linearise(ctx, f.weights, p.active())
 }
 
 func newFit(basis *Basis, workers *team.Team, least float64, extra []float64) fit {
@@ -106,8 +111,10 @@ func (f *fit) adopt(ctx context.Context, q scaled, b belief) {
 		return
 	}
 	// The weights are too far from the mode to drop any, so they only get more freedom.
+	f.units = len(f.basis.slopes)
 	for field, s := range b.fields {
 		old := &f.fields[field]
-		old.size, old.decay, old.cut = max(old.size, s.size), max(old.decay, min(s.decay, 0.5)), 0
+		copy(weightsOf(f.weights, field), f.basis.withoutWaves(weightsOf(f.weights, field)))
+		*old = smoothness{powers: old.powers, size: max(old.size, s.size, supple[field].size), decay: min(max(old.decay, s.decay, 0.3), 0.5)}
 	}
 }

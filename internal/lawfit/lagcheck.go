@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -100,17 +99,17 @@ func (p *pairing) compare(expected [][]float64, rows int) LagCheck {
 
 // stepAt is the length of the steps that end at a place among the bins.
 func (t *transition) stepAt(bin float64) float64 {
-	return (bin - float64(t.pad) - t.place(0)) * t.site.h
+	return (bin - t.place(0)) * t.site.h
 }
 
 // rescale fits a factor on the drift and one on the diffusion to one lag's pairs alone.
 // At a lag longer than the system remembers, only their ratio shows, so a weak prior holds them near 1.
 func (f *trackFit) rescale(ctx context.Context, p *pairing, c *LagCheck) error {
-	o, weights := *f.objective, slices.Clone(f.weights)
-	o.experiments = p.experiments()
+	o, basis := *f.objective, *f.basis
+	o.experiments, o.basis = p.experiments(), &basis
 	var logs [2]float64
 	for range 8 {
-		raw, err := o.linearise(ctx, weights, []int{wholeDrift, terms + constant})
+		raw, err := o.linearise(ctx, f.weights, []int{wholeDrift, wholeDiffusion})
 		if err != nil {
 			return err
 		}
@@ -134,8 +133,7 @@ func (f *trackFit) rescale(ctx context.Context, p *pairing, c *LagCheck) error {
 		if c.DriftError, c.DiffusionError = errors[Drift]*max(c.Drift, 1), errors[Diffusion]*max(c.Diffusion, 1); moved < 0.02 {
 			break
 		}
-		floats.ScaleTo(weightsOf(weights, Drift), c.Drift, weightsOf(f.weights, Drift))
-		weights[terms+constant] = f.weights[terms+constant] + logs[Diffusion]
+		basis.Drift, basis.Diffusion = c.Drift*f.basis.Drift, c.Diffusion*f.basis.Diffusion
 	}
 	return nil
 }

@@ -8,9 +8,11 @@
 package lawfit
 
 import (
-	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/driftwell-sci/driftwell/internal/kernel"
 	"github.com/driftwell-sci/driftwell/langevin"
 	"github.com/driftwell-sci/driftwell/nn"
 )
@@ -30,6 +32,8 @@ type Scales struct {
 	// The input is u = (x - Centre)/Spread. With no Spread, u runs from -1 to 1 over the range.
 	Centre float64 `json:"centre,omitempty"`
 	Spread float64 `json:"spread,omitempty"`
+	// Linear makes the second output D itself, kept positive by a softplus, and not ln D.
+	Linear bool `json:"linear,omitempty"`
 	// Beyond, if not nil, continues each output outside the range as a straight line, with these slopes in u at each end.
 	Beyond *[2][2]float64 `json:"beyond,omitempty"`
 }
@@ -41,6 +45,21 @@ func (s Scales) input(x float64) float64 {
 	return (x - s.Centre) / s.Spread
 }
 
+// diffusions turns second outputs into D, and returns its derivatives in them.
+func (s Scales) diffusions(outputs []float64) (slopes []float64) {
+	const sharpness = 10
+	if slopes = make([]float64, len(outputs)); !s.Linear {
+		kernel.Float64.Exp(outputs, outputs)
+		floats.Scale(s.Diffusion, outputs)
+		return append(slopes[:0], outputs...)
+	}
+	floats.Scale(sharpness, outputs)
+	kernel.Float64.Softplus(kernel.Derivatives[float64]{Value: outputs, First: slopes}, outputs)
+	floats.Scale(s.Diffusion/sharpness, outputs)
+	floats.Scale(s.Diffusion, slopes)
+	return slopes
+}
+
 // held is the nearest position at which the network itself is read.
 func (s Scales) held(x float64) float64 {
 	if s.Beyond == nil {
@@ -49,7 +68,7 @@ func (s Scales) held(x float64) float64 {
 	return min(max(x, s.Low), s.High)
 }
 
-// A Law is a network from x to (v, ln D): a layer of tanh units in u, beside the powers u, u², … themselves.
+// A Law is a network from x to v and D: a layer of tanh units in u, beside the powers u, u², … themselves.
 type Law struct {
 	Scales
 	Network *nn.Network
@@ -114,8 +133,11 @@ func (f lawField) Eval(dst, x []float64, _ float64) {
 		} else if past > 0 {
 			value += past * f.Beyond[f.output][1]
 		}
-		if dst[i] = f.Drift * value; f.output == Diffusion {
-			dst[i] = f.Diffusion * math.Exp(value)
-		}
+		dst[i] = value
+	}
+	if f.output == Drift {
+		floats.Scale(f.Drift, dst)
+	} else {
+		f.diffusions(dst)
 	}
 }

@@ -121,8 +121,8 @@ func (o *objective) add(ctx context.Context, q *quadratic, e experiment, spaces 
 	return nil
 }
 
-// wholeDrift stands among the free weights for the logarithm of a factor on the drift.
-const wholeDrift = -1
+// These stand among the free weights for the logarithm of a factor on a whole field.
+const wholeDrift, wholeDiffusion = Drift - 2, Diffusion - 2
 
 // slopes has a row for each of the weights. A unit that is flat across the lattice acts as the constant does, and needs no run of its own.
 func (t *trial) slopes(ctx context.Context, free []int, spaces []workspace, workers *team.Team) (linalg.Matrix, error) {
@@ -136,8 +136,8 @@ func (t *trial) slopes(ctx context.Context, free []int, spaces []workspace, work
 		if free[k] >= lawWeights {
 			return t.slope(ctx, &spaces[worker], slopes.Row(k), 0, nil, free[k]-lawWeights)
 		}
-		if free[k] == wholeDrift {
-			return t.slope(ctx, &spaces[worker], slopes.Row(k), Drift, floats.ScaleTo(make([]float64, t.features.Columns), 1/t.basis.Drift, t.fields[Drift]), 0)
+		if field := free[k] - wholeDrift; free[k] < 0 {
+			return t.slope(ctx, &spaces[worker], slopes.Row(k), field, floats.DivTo(make([]float64, t.features.Columns), t.fields[field], t.gains[field]), 0)
 		}
 		field, shape := free[k]/terms, t.features.Row(free[k]%terms)
 		if kernel.Within(shape, shape[0]-1e-6, shape[0]+1e-6) {

@@ -30,6 +30,7 @@ const (
 type heap struct {
 	pairs                          int
 	count, from, dt, step, squares float64
+	fromSquares, product           float64
 	shortest, longest              float64
 	transition                     *transition
 }
@@ -76,7 +77,9 @@ func (s *sample) pair(lags []lag, c camera) (*pairing, error) {
 				return // it is no step at all, and would only coarsen the lattice
 			}
 			h.pairs++
-			h.count, h.from, h.dt = h.count+l.weight, h.from+l.weight*(x-s.breaks[s.nodes[from]]), h.dt+l.weight*p.lastDt
+			x -= s.breaks[s.nodes[from]]
+			h.count, h.from, h.dt = h.count+l.weight, h.from+l.weight*x, h.dt+l.weight*p.lastDt
+			h.fromSquares, h.product = h.fromSquares+l.weight*x*x, h.product+l.weight*x*step
 			h.step, h.squares = h.step+l.weight*step, h.squares+l.weight*step*step
 			h.shortest, h.longest = min(h.shortest, step), max(h.longest, step)
 		})
@@ -87,7 +90,7 @@ func (s *sample) pair(lags []lag, c camera) (*pairing, error) {
 	for _, l := range lags {
 		s.eachPair(l.rows, func(from, to int) {
 			if h, _ := p.heapOf(from, to); h != nil && h.transition != nil {
-				h.transition.tally(s.x[to]-s.x[from], l.weight, int(int64(from)*int64(s.blocks)/int64(len(s.x))))
+				h.transition.tally(s.step(h.transition, from, to), l.weight, int(int64(from)*int64(s.blocks)/int64(len(s.x))))
 			}
 		})
 	}
@@ -99,14 +102,31 @@ func (s *sample) pair(lags []lag, c camera) (*pairing, error) {
 	return p, nil
 }
 
-// tally counts one step in a block. The pair is moved to start exactly where the transition does.
+// step is that of a pair, as it would be if the pair started exactly where its transition does.
+func (s *sample) step(t *transition, from, to int) float64 {
+	return s.x[to] - s.x[from] - t.trend*(s.position(from)-t.from)
+}
+
+// trend is the slope of the step against the start within a heap, shrunk to 0 unless it is clear.
+func (h *heap) trend() float64 {
+	spread, product := h.fromSquares-h.from*h.from/h.count, h.product-h.from*h.step/h.count
+	clarity := float64(h.pairs) * product * product / (spread * (h.squares - h.step*h.step/h.count))
+	if !(clarity > 4 && spread > 1e-6*h.fromSquares) {
+		return 0
+	}
+	return (1 - 1/clarity) * product / spread
+}
+
+// tally counts one step in a block.
 func (t *transition) tally(step, weight float64, block int) {
-	row, place := t.site.blocks.Row(block), t.place(step)+float64(t.pad)
-	if place >= 0.5 && place < float64(len(row))-1.5 {
-		nearest, shares := spline(place)
-		for k, share := range shares {
-			row[nearest+k-1] += weight * share
-		}
+	row, place := t.site.blocks.Row(block), t.place(step)
+	n := float64(len(row))
+	if place < 0 && (t.site.ends[0] == langevin.Open || place < -n) || place > n-1 && (t.site.ends[1] == langevin.Open || place > 2*n) {
+		return
+	}
+	nearest, shares := spline(place)
+	for k, share := range shares {
+		row[folded(nearest+k-1, len(row), langevin.Reflecting)] += weight * share
 	}
 }
 
@@ -160,26 +180,25 @@ func (p *pairing) newTransition(h *heap, node int, classVariance float64, c came
 	const cellsPerStd, mostCells, borrowed = 6, 1500, 5 // pairs' worth of the class's variance
 	mean, pairs := h.step/h.count, float64(h.pairs)
 	std := math.Sqrt((pairs*max(h.squares/h.count-mean*mean, 0) + borrowed*classVariance) / (pairs + borrowed))
-	t := &transition{camera: c, from: p.breaks[node] + h.from/h.count, dt: h.dt / h.count}
+	t := &transition{camera: c, from: p.breaks[node] + h.from/h.count, dt: h.dt / h.count, trend: h.trend()}
 	// A rare long step may be a hop over a barrier, so the lattice reaches out for it.
 	low := t.from + min(-3*std, mean-6*std, max(h.shortest-2*std, mean-20*std))
 	high := t.from + max(3*std, mean+6*std, min(h.longest+2*std, mean+20*std))
 	spacing := min(std/cellsPerStd, 0.35*std*std/math.Abs(mean), max(p.spread/12, std/12))
 
-	var pads [2]int
 	if left, right := p.walls.Bounds(); !p.walls.Has(langevin.Periodic) {
 		if low <= left {
-			low, high, t.site.ends[0], pads[0] = left, max(high, left+6*std), p.walls.Left.Kind, 4*cellsPerStd
+			low, high, t.site.ends[0] = left, max(high, left+6*std), p.walls.Left.Kind
 		}
 		if high >= right {
-			low, high, t.site.ends[1], pads[1] = max(min(low, right-6*std), left), right, p.walls.Right.Kind, 4*cellsPerStd
+			low, high, t.site.ends[1] = max(min(low, right-6*std), left), right, p.walls.Right.Kind
 		}
 	}
 	cells := max(math.Ceil((high-low)/spacing), 8)
 	if !(cells <= mostCells) {
 		return nil
 	}
-	t.site.h, t.pad, t.site.blocks = (high-low)/cells, pads[0], linalg.New(p.blocks, pads[0]+int(cells)+pads[1])
+	t.site.h, t.site.blocks = (high-low)/cells, linalg.New(p.blocks, int(cells))
 	for i := range int(cells) {
 		t.site.x = append(t.site.x, low+(float64(i)+0.5)*t.site.h)
 	}
@@ -190,7 +209,7 @@ func (p *pairing) newTransition(h *heap, node int, classVariance float64, c came
 // window. The window is about a step wide: noise in the slope would be taken as a sign that there is none in the data.
 func (p *pairing) tweedie(counts []float64, node int, at float64) (slope, bend float64) {
 	low, bin := p.breaks[0], (p.breaks[len(p.breaks)-1]-p.breaks[0])/marginalBins
-	window := max(p.breaks[node+1]-p.breaks[node], Window*p.stepStd, 2*bin)
+	window := max(p.breaks[node+1]-p.breaks[node], 0.6*p.stepStd, 2*bin)
 	var moments [4]float64
 	for i := int(math.Floor((at - 5*window - low) / bin)); float64(i)*bin < at+5*window-low; i++ {
 		if u := (low + (float64(i)+0.5)*bin - at) / window; i >= 0 && i < marginalBins || p.walls.Has(langevin.Periodic) {
@@ -208,5 +227,3 @@ func (p *pairing) tweedie(counts []float64, node int, at float64) (slope, bend f
 	}
 	return (mean - skew/(2*variance)) / variance / window, (1 - 1/variance) / (window * window)
 }
-
-var Window = envf("WIN", 0.6)

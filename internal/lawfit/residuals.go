@@ -17,7 +17,7 @@ type Residuals struct {
 	Density                               histogram.Density
 	Kurtosis                              float64
 	Autocorrelation, AutocorrelationError []float64
-	FromCamera                            float64
+	FromCamera                            []float64
 	Times, Baseline, BaselineError        []float64
 	BaselineScale                         float64
 }
@@ -33,23 +33,32 @@ func scores(expected []float64) []float64 {
 
 func (f *trackFit) residuals(p *pairing, expected [][]float64) (r Residuals) {
 	edges, total := map[*transition][]float64{}, p.count()
-	var speed, squaredDrift float64 // the velocity that a score of 1 stands for
+	var speed, squaredDrift, noise, spreading, information float64 // speed is the velocity that a score of 1 stands for
 	for k, t := range p.transitions {
 		edges[t] = scores(expected[k])
-		fields := f.basis.fields(f.basis.features([]float64{t.from}), f.weights)
-		net := f.camera.variance(f.weights[noiseWeight:]) - fields[Diffusion][0]*t.exposure/3
-		variance, share := 2*fields[Diffusion][0]*t.dt+2*net, t.count/total
-		r.FromCamera -= share * net / variance
-		speed, squaredDrift = speed+share*math.Sqrt(variance)/t.dt, squaredDrift+share*fields[Drift][0]*fields[Drift][0]
+		fields, share := f.basis.fields(f.basis.features([]float64{t.from}), f.weights), t.count/total
+		v, d := fields[Drift][0], fields[Diffusion][0]
+		net := f.camera.variance(f.weights[noiseWeight:]) - d*t.exposure/3
+		noise, spreading, information = noise+share*net, spreading+share*d*t.dt, information+share*t.slope*t.slope
+		speed, squaredDrift = speed+share*math.Sqrt(2*d*t.dt+2*net)/t.dt, squaredDrift+share*v*v
 	}
 	r.BaselineScale = max(math.Sqrt(squaredDrift), f.basis.Diffusion/f.spread)
+	// Noise, too, acts as a velocity, which changes as the density does.
+	r.BaselineScale += math.Abs(noise) * math.Sqrt(information) / (f.interval * float64(f.lag))
 
 	z := slices.Repeat([]float64{math.NaN()}, len(p.x))
 	p.eachPair(f.lag, func(from, to int) {
 		if h, _ := p.heapOf(from, to); h != nil && edges[h.transition] != nil {
 			t := h.transition
 			own := edges[t]
-			place := min(max(t.place(p.x[to]-p.x[from])+float64(t.pad)+0.5, 0), float64(len(own)-1))
+			place, bins := t.place(p.step(t, from, to))+0.5, float64(len(own)-1)
+			if t.site.ends[0] != langevin.Open {
+				place = math.Abs(place)
+			}
+			if t.site.ends[1] != langevin.Open {
+				place = bins - math.Abs(bins-place)
+			}
+			place = min(max(place, 0), bins)
 			i := min(int(place), len(own)-2)
 			z[from] = own[i] + (place-float64(i))*(own[i+1]-own[i])
 		}
@@ -66,6 +75,7 @@ func (f *trackFit) residuals(p *pairing, expected [][]float64) (r Residuals) {
 	variance := second / float64(r.Count)
 	r.Density, r.Kurtosis = counts.Density(0), fourth/second/variance
 	p.correlate(&r, z, f.lag, variance)
+	r.FromCamera = noisyTrap(len(r.Autocorrelation), noise, spreading, information)
 	p.follow(&r, z, f.lag, speed)
 	return r
 }
@@ -85,6 +95,23 @@ func (s *sample) correlate(r *Residuals, z []float64, lag int, variance float64)
 		}
 		r.Autocorrelation, r.AutocorrelationError = append(r.Autocorrelation, sum/count/variance), append(r.AutocorrelationError, math.Sqrt(float64(lag)/count))
 	}
+}
+
+// noisyTrap is the autocorrelation that noise gives the residuals in a harmonic trap
+// with the same D·Δt, whose observed positions have the same Fisher information.
+func noisyTrap(lags int, noise, spreading, information float64) (correlations []float64) {
+	seen := max(min(1/information, 1e6*spreading), 1.25*noise)
+	covariance := func(lag int) float64 {
+		if lag == 0 {
+			return seen
+		}
+		return (seen - noise) * math.Exp(-spreading*float64(lag)/(seen-noise))
+	}
+	memory := covariance(1) / seen
+	for lag := 1; lag <= lags; lag++ {
+		correlations = append(correlations, (covariance(lag)*(1+memory*memory)-memory*(covariance(lag-1)+covariance(lag+1)))/(seen*(1-memory*memory)))
+	}
+	return correlations
 }
 
 // follow finds the velocity that the law leaves unexplained in each stretch of the run.

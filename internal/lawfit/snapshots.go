@@ -81,6 +81,9 @@ func (s Snapshots) Fit(ctx context.Context, workers *team.Team, progress func(fl
 	if _, err := f.converge(ctx, 20, settled); err != nil {
 		return nil, err
 	}
+	if err := f.straighten(ctx, w); err != nil {
+		return nil, err
+	}
 	q, err := f.selectLaw(ctx, 1, func(_ scaled, b belief) belief { return b }, func(done float64) { progress(0.2 + 0.8*done) })
 	if err != nil {
 		return nil, err
@@ -89,7 +92,7 @@ func (s Snapshots) Fit(ctx context.Context, workers *team.Team, progress func(fl
 	if err != nil {
 		return nil, err
 	}
-	result, total := &SnapshotResult{Estimate: f.estimate(q, f.belief)}, floats.Sum(t.expected)
+	result, total := &SnapshotResult{Estimate: f.estimate(q)}, floats.Sum(t.expected)
 	for first, group := 0, max(int(std/4/f.h), 1); first < len(t.expected); first += group {
 		end := min(first+group, len(t.expected))
 		foreseen := floats.Sum(t.expected[first:end])

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/driftwell-sci/driftwell/internal/team"
 	"github.com/driftwell-sci/driftwell/langevin"
 )
@@ -41,7 +43,7 @@ type trackFit struct {
 const noiseWeight, noisePrior = lawWeights, 100
 
 // cubic, with a smooth diffusion, is the law that a fit to samples starts with, since it is cheap and hard to lead astray.
-var cubic = [2]smoothness{{powers: [powers]float64{10, 1, 1}}, {powers: [powers]float64{0.3}, size: 0.5, decay: 0.5, cut: 3}}
+var cubic = [2]smoothness{{powers: [powers]float64{10, 1, 1}}, {powers: [powers]float64{0.3}, size: 0.3, width: 3}}
 
 // Fit maximises the likelihood of pairs of positions. With noise, tracks are not Markovian, and the pairs at
 // longer lags are what tells noise from diffusion. Their sum is a composite likelihood, which the dispersion allows for.
@@ -53,67 +55,89 @@ func (t Tracks) Fit(ctx context.Context, workers *team.Team, progress func(float
 	if t.Exposure > 1.001*s.interval {
 		return nil, fmt.Errorf("the exposure, %v, is longer than the time between observations, %.6g", t.Exposure, s.interval)
 	}
-	basis := newBasis(s.warp, s.mean, s.spread, levels-1)
-	basis.walls = t.Walls
-	basis.Diffusion = s.stepStd * s.stepStd / (2 * s.interval)
-	basis.Drift = max(math.Abs(s.stepMean)/s.interval, basis.Diffusion/s.spread)
-	f := &trackFit{fit: newFit(basis, workers, 1e-3, []float64{0}), sample: s, lag: t.Lag, camera: camera{exposure: t.Exposure}}
-	if f.weights[constant] = s.stepMean / s.interval / basis.Drift; t.Noise != nil {
-		if f.camera.known = *t.Noise * *t.Noise; 2*f.camera.known > 1.2*s.stepStd*s.stepStd+basis.Diffusion*t.Exposure {
-			return nil, fmt.Errorf("a noise of %v would by itself make the steps longer than they are, %.3g", *t.Noise, s.stepStd)
-		}
-	} else {
-		f.camera.unit, f.extra[0], f.positive = basis.Diffusion*s.interval, noisePrior, noiseWeight
+	f, err := t.newFit(s, workers)
+	if err != nil {
+		return nil, err
 	}
-
-	f.fields = cubic
-	for ratio, again := 0.0, true; again; again = f.noiseRatio() > 0.3+2*ratio {
-		if ratio = f.noiseRatio(); ratio > 100 {
-			return nil, fmt.Errorf("the noise, about %.3g, hides the motion: its variance is over 100 times what diffusion adds in a step", math.Sqrt(f.camera.variance(f.weights[noiseWeight:])))
-		}
-		if err := f.use(f.lags(ratio)); err != nil {
-			return nil, err
-		}
-		if _, err := f.converge(ctx, 12, func(float64) float64 { return 5 }); err != nil {
-			return nil, err
-		}
+	if err := f.approach(ctx); err != nil {
+		return nil, err
 	}
 	progress(0.2)
 	leastDispersion := 1.0
 	if s.blocks > 30 { // enough to believe one below 1
 		leastDispersion = 0.7
 	}
-	q, err := f.selectLaw(ctx, leastDispersion, f.judgeNoise, func(done float64) { progress(0.2 + 0.6*done) })
+	q, err := f.selectLaw(ctx, leastDispersion, f.judgeNoise, func(done float64) { progress(0.2 + 0.5*done) })
 	if err != nil {
 		return nil, err
 	}
-
-	result := &TrackResult{Estimate: f.estimate(q, f.withNoise(f.belief)), Interval: s.interval, Cohort: s.cohort()}
-	variance := f.camera.variance(f.weights[noiseWeight:])
-	if result.Noise = math.Sqrt(variance); t.Noise == nil {
+	result := &TrackResult{Interval: s.interval, Cohort: s.cohort(), Noise: math.Sqrt(f.camera.variance(f.weights[noiseWeight:]))}
+	var hidden float64 // the share of the diffusion that may be noise too faint to see
+	if t.Noise == nil {
 		_, standardError := f.noise(q, f.belief)
-		result.NoiseError = math.Sqrt(variance+f.camera.unit*standardError) - result.Noise
-	} else {
-		result.Noise = *t.Noise
+		if result.NoiseError = math.Sqrt(result.Noise*result.Noise+f.camera.unit*standardError) - result.Noise; result.Noise == 0 {
+			// Without noise, the first lag alone is the exact likelihood.
+			hidden, f.positive = standardError*f.camera.unit/(f.typicalDiffusion()*s.interval*float64(f.lag)), 0
+			if err := f.use(0); err != nil {
+				return nil, err
+			}
+			if q, err = f.selectLaw(ctx, leastDispersion, f.judgeNoise, func(float64) {}); err != nil {
+				return nil, err
+			}
+		}
 	}
+	progress(0.8)
+	result.Estimate = f.estimate(q)
+	result.widen(0, min(hidden, 0.5)/2)
 	return result, f.check(ctx, result)
+}
+
+func (t Tracks) newFit(s *sample, workers *team.Team) (*trackFit, error) {
+	basis := newBasis(s.warp, s.mean, s.spread, levels-1)
+	basis.walls, basis.Diffusion = t.Walls, s.stepStd*s.stepStd/(2*s.interval)
+	basis.Drift = max(math.Abs(s.stepMean)/s.interval, basis.Diffusion/s.spread)
+	f := &trackFit{fit: newFit(basis, workers, 1e-3, []float64{0}), sample: s, lag: t.Lag, camera: camera{exposure: t.Exposure}}
+	f.fields, f.weights[constant] = cubic, s.stepMean/s.interval/basis.Drift
+	if t.Noise == nil {
+		f.camera.unit, f.extra[0], f.positive = basis.Diffusion*s.interval, noisePrior, noiseWeight
+	} else if f.camera.known = *t.Noise * *t.Noise; 2*f.camera.known > 1.2*s.stepStd*s.stepStd+basis.Diffusion*t.Exposure {
+		return nil, fmt.Errorf("a noise of %v would by itself make the steps longer than they are, %.3g", *t.Noise, s.stepStd)
+	}
+	return f, nil
+}
+
+// approach fits the cubic law, and again on longer lags for as long as the noise proves larger than they allowed for.
+func (f *trackFit) approach(ctx context.Context) error {
+	for ratio, again := 0.0, true; again; again = f.noiseRatio() > 0.3+2*ratio {
+		if ratio = f.noiseRatio(); ratio > 100 {
+			return fmt.Errorf("the noise, about %.3g, hides the motion: its variance is over 100 times what diffusion adds in a step", math.Sqrt(f.camera.variance(f.weights[noiseWeight:])))
+		}
+		if err := f.use(ratio); err != nil {
+			return err
+		}
+		if _, err := f.converge(ctx, 12, near); err != nil {
+			return err
+		}
+	}
+	return f.straighten(ctx, f.warp)
+}
+
+func (f *trackFit) typicalDiffusion() float64 {
+	x := []float64{f.warp.at(0.3), f.warp.at(0.5), f.warp.at(0.7)}
+	return floats.Sum(f.basis.fields(f.basis.features(x), f.weights)[Diffusion]) / 3
 }
 
 // noiseRatio is the noise's variance over D times the time between the closest pairs.
 func (f *trackFit) noiseRatio() float64 {
-	d := f.basis.fields(f.basis.features([]float64{f.mean}), f.weights)[Diffusion][0]
-	return f.camera.variance(f.weights[noiseWeight:]) / (d * f.interval * float64(f.lag))
+	return f.camera.variance(f.weights[noiseWeight:]) / (f.typicalDiffusion() * f.interval * float64(f.lag))
 }
 
-// lags weighs each as one over the square of its steps' variance. Without noise that leaves nearly all to the first, as it should.
-func (f *trackFit) lags(ratio float64) (lags []lag) {
-	for multiple := 1; multiple <= max(4, int(4*ratio)) && multiple <= 128; multiple *= 2 {
+// use pairs the rows for a given noise ratio. Each lag counts as one over the square of its steps' variance.
+func (f *trackFit) use(ratio float64) error {
+	lags := []lag{{f.lag, 1}}
+	for multiple := 2; (f.positive > 0 || ratio > 0.1) && multiple <= min(max(4, int(4*ratio)), 128); multiple *= 2 {
 		lags = append(lags, lag{f.lag * multiple, math.Pow((1+ratio)/(float64(multiple)+ratio), 2)})
 	}
-	return lags
-}
-
-func (f *trackFit) use(lags []lag) error {
 	p, err := f.pair(lags, f.camera)
 	if err == nil {
 		f.experiments = p.experiments()
@@ -128,16 +152,14 @@ func (p *pairing) experiments() (all []experiment) {
 	return all
 }
 
-func (f *trackFit) withNoise(b belief) belief {
-	if f.positive > 0 {
-		b.extra = []float64{noisePrior}
-	}
+func withNoise(b belief) belief {
+	b.extra = []float64{noisePrior}
 	return b
 }
 
 // noise returns the noise's weight, free to take either sign, and its standard error.
 func (f *trackFit) noise(q scaled, b belief) (value, standardError float64) {
-	post := q.solve(f.withNoise(b).prior(), 0)
+	post := q.solve(withNoise(b).prior(), 0)
 	if math.IsInf(post.evidence, -1) {
 		return 0, noisePrior
 	}
@@ -158,8 +180,8 @@ func (f *trackFit) judgeNoise(q scaled, b belief) belief {
 	}
 	was := b.extra[0]
 	b.extra = []float64{0}
-	if value, standardError := f.noise(q, b); value > 2.5*standardError {
-		b = f.withNoise(b)
+	if value, standardError := f.noise(q, b); value > 3*standardError {
+		b = withNoise(b)
 	}
 	if b.extra[0] != was {
 		b = q.choose(b)

@@ -32,11 +32,10 @@ type transition struct {
 	site setup
 	camera
 	from, dt, count float64
+	trend           float64 // of the step with the start, among the pairs
 	// slope and bend are the first two derivatives of ln p, where p is the density of first observations.
 	// They say where the particle was, given where it was seen (Tweedie's formula).
 	slope, bend float64
-	// pad is the number of bins before the first cell, since noise carries observations past a wall.
-	pad int
 }
 
 func (t *transition) setup() *setup { return &t.site }
@@ -68,7 +67,7 @@ func (t *transition) expect(ctx context.Context, w *workspace, dst, extra []floa
 			masses[i-1], masses[i] = masses[i-1]-carried, masses[i]+carried
 		}
 	}
-	convolve(dst, masses, w.blur, t.pad)
+	convolve(dst, masses, w.blur)
 	share(dst, t.count)
 	return nil
 }
@@ -100,19 +99,25 @@ func bell(variance float64) []float64 {
 }
 
 // deposit adds centred weights at a place between cells. Cubic interpolation moves them
-// there without widening them. What falls off an end is mirrored back.
+// there without widening them.
 func deposit(masses, weights []float64, place float64) {
 	place = min(max(place, -float64(len(masses))/2), 1.5*float64(len(masses)))
 	cell := math.Floor(place)
 	u := place - cell
 	for k, part := range [4]float64{-u * (u - 1) * (u - 2) / 6, (u + 1) * (u - 1) * (u - 2) / 2, -(u + 1) * u * (u - 2) / 2, (u + 1) * u * (u - 1) / 6} {
-		first := int(cell) + k - 1 - len(weights)/2
-		if first >= 0 && first+len(weights) <= len(masses) {
-			kernel.Float64.AddScaled(masses[first:][:len(weights)], weights, part)
-			continue
-		}
-		for i, weight := range weights {
-			masses[folded(first+i, len(masses), langevin.Reflecting)] += part * weight
+		addMirrored(masses, weights, int(cell)+k-1-len(weights)/2, part)
+	}
+}
+
+// addMirrored adds scale·values to dst from an index on, and mirrors back what falls off an end.
+func addMirrored(dst, values []float64, index int, scale float64) {
+	first, end := min(max(-index, 0), len(values)), max(min(len(dst)-index, len(values)), 0)
+	if first < end {
+		kernel.Float64.AddScaled(dst[first+index:end+index], values[first:end], scale)
+	}
+	for _, outside := range [2][2]int{{0, first}, {max(end, first), len(values)}} {
+		for i := outside[0]; i < outside[1]; i++ {
+			dst[folded(index+i, len(dst), langevin.Reflecting)] += scale * values[i]
 		}
 	}
 }
@@ -122,18 +127,18 @@ func folded(i, n int, end langevin.WallKind) int {
 	if end == langevin.Periodic {
 		return (i%n + n) % n
 	}
-	i = (i%(2*n) + 2*n) % (2 * n)
-	return min(i, 2*n-1-i)
+	for i < 0 || i >= n {
+		i = max(-1-i, min(i, 2*n-1-i))
+	}
+	return i
 }
 
-// convolve blurs the masses into dst, in which the first of them has the index pad.
-func convolve(dst, masses, weights []float64, pad int) {
+// convolve blurs the masses into dst. What noise carries past a wall is mirrored, in the data
+// too: the sharpness of that edge would tell more of the binning than of the noise.
+func convolve(dst, masses, weights []float64) {
 	clear(dst)
 	for k, weight := range weights {
-		offset := pad + k - len(weights)/2
-		if first, end := max(0, -offset), min(len(masses), len(dst)-offset); first < end {
-			kernel.Float64.AddScaled(dst[first+offset:end+offset], masses[first:end], weight)
-		}
+		addMirrored(dst, masses, k-len(weights)/2, weight)
 	}
 }
 
