@@ -9,6 +9,7 @@ import (
 
 	"github.com/driftwell-sci/driftwell/fokkerplanck"
 	"github.com/driftwell-sci/driftwell/histogram"
+	"github.com/driftwell-sci/driftwell/internal/pinnfile"
 	"github.com/driftwell-sci/driftwell/nn"
 )
 
@@ -25,8 +26,7 @@ type Dense struct {
 
 type denseHeader struct {
 	timing
-	Longest float64 `json:"longest"` // step that it was trained on
-	Gain    float64 `json:"gain"`    // the typical change of a logit in such a step
+	pinnfile.DenseScales
 }
 
 // timing is what a propagator records of its training frames.
@@ -41,11 +41,10 @@ func (p *pairs) timing() timing {
 	return timing{Grid: p.grid, Interval: p.interval, First: p.Frames[0].T, Last: p.Frames[len(p.Frames)-1].T}
 }
 
-// logarithms gives an empty class a finite logit, so that a softmax always has one.
 func logarithms(masses []float64) []float64 {
 	logs := make([]float64, len(masses))
 	for i, mass := range masses {
-		logs[i] = math.Log(max(mass, 1e-30))
+		logs[i] = math.Log(max(mass, pinnfile.LeastMass))
 	}
 	return logs
 }

@@ -62,7 +62,8 @@ type denseLoss struct {
 }
 
 func newDenseLoss(p *pairs) *denseLoss {
-	d := &denseLoss{pairs: p, header: denseHeader{timing: p.timing(), Gain: math.Sqrt(p.typical) * float64(p.Gap)}}
+	d := &denseLoss{pairs: p, header: denseHeader{timing: p.timing()}}
+	d.header.Gain = math.Sqrt(p.typical) * float64(p.Gap)
 	for _, masses := range p.masses {
 		d.encoded, d.logs = append(d.encoded, encode(masses)), append(d.logs, logarithms(masses))
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/driftwell-sci/driftwell/histogram"
 	"github.com/driftwell-sci/driftwell/internal/kernel"
+	"github.com/driftwell-sci/driftwell/internal/pinnfile"
 	"github.com/driftwell-sci/driftwell/nn"
 )
 
@@ -38,24 +39,16 @@ type Predictor struct {
 	network *nn.Network
 }
 
-type predictorHeader struct {
-	Grid   histogram.Grid `json:"grid"`
-	Origin float64        `json:"origin"`
-	First  float64        `json:"first"`
-	Last   float64        `json:"last"`
-	Noise  float64        `json:"noise"` // a histogram's variance per unit of mass: 1/particles
-}
+type predictorHeader pinnfile.Predictor
 
 const predictorTimes = 3
 
 // input is the encoded histogram, then t, √t and ln t, each scaled to about [-2, 2].
-// The histogram enters faintly: at full strength its noise reaches the features
-// and costs a moving peak a factor of five in accuracy.
 func (h predictorHeader) input(d histogram.Density) []float64 {
-	t, first := (d.T-h.Origin)/(h.Last-h.Origin), (h.First-h.Origin)/(h.Last-h.Origin)
+	t := (d.T - h.Origin) / (h.Last - h.Origin)
 	encoded := encode(classes(d))
-	floats.Scale(0.02, encoded)
-	return append(encoded, 4*t-2, 4*math.Sqrt(t)-2, 2-4*math.Log(t)/min(math.Log(first), -1))
+	floats.Scale(pinnfile.HistogramStrength, encoded)
+	return append(encoded, 4*t-2, 4*math.Sqrt(t)-2, 2-4*math.Log(t)/pinnfile.Predictor(h).LogSpan())
 }
 
 func (p PredictorProblem) header() (h predictorHeader, err error) {
@@ -142,11 +135,9 @@ func (p *Predictor) Predict(h histogram.Density) (histogram.Density, error) {
 	return d, d.Validate()
 }
 
-// shrink is the positive-part James-Stein estimator, with the network's masses
-// as its prior. Its threshold is four times the expected squared noise, which
-// an honest histogram of even a few cells seldom reaches.
+// shrink is the positive-part James-Stein estimator, with the network's masses as its prior.
 func (h predictorHeader) shrink(masses, observed []float64) {
-	threshold := 4 * h.Noise * max(1-floats.Dot(observed, observed), h.Noise)
+	threshold := pinnfile.NoiseMargin * h.Noise * max(1-floats.Dot(observed, observed), h.Noise)
 	if miss := math.Pow(floats.Distance(masses, observed, 2), 2); miss > threshold {
 		floats.Scale(threshold/miss, masses)
 		floats.AddScaled(masses, 1-threshold/miss, observed)

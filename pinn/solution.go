@@ -13,6 +13,7 @@ import (
 	"github.com/driftwell-sci/driftwell/fokkerplanck"
 	"github.com/driftwell-sci/driftwell/histogram"
 	"github.com/driftwell-sci/driftwell/internal/meshfree"
+	"github.com/driftwell-sci/driftwell/internal/pinnfile"
 	"github.com/driftwell-sci/driftwell/langevin"
 )
 
@@ -38,16 +39,7 @@ const MaxSolutionWidth = 64
 // system, learned from the Fokker-Planck equation, the start and the walls alone.
 type Solution struct{ header solutionHeader }
 
-type solutionHeader struct {
-	First    float64           `json:"first"`
-	Last     float64           `json:"last"`
-	Origin   float64           `json:"origin"`
-	Walls    langevin.Walls    `json:"walls"`
-	Point    bool              `json:"point"` // the start is one, at the origin
-	Residual float64           `json:"residual"`
-	Pieces   []*meshfree.Piece `json:"pieces"`
-	Bytes    []int             `json:"bytes"` // of each piece's network in the payload
-}
+type solutionHeader pinnfile.Solution
 
 // TrainSolution solves the system from its start until the given time.
 //
