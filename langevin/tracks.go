@@ -38,3 +38,29 @@ func (tracks Tracks) Rows() (rows int) {
 	}
 	return rows
 }
+
+// Ends returns the positions that were observed at the earliest time of any track, and those at the latest.
+func (tracks Tracks) Ends() (first, last Frame) {
+	first.T, last.T = math.Inf(1), math.Inf(-1)
+	for _, track := range tracks {
+		for i, x := range track.X {
+			if math.IsNaN(x) {
+				continue
+			}
+			t := track.T[i]
+			if t < first.T {
+				first = Frame{T: t}
+			}
+			if t > last.T {
+				last = Frame{T: t, X: last.X[:0]}
+			}
+			if t == first.T {
+				first.X = append(first.X, x)
+			}
+			if t == last.T {
+				last.X = append(last.X, x)
+			}
+		}
+	}
+	return first, last
+}

@@ -71,6 +71,41 @@ func (e *Estimate) solve(ctx context.Context, law lawfit.Law, start langevin.Sta
 	return solver.Reference(ctx, times)
 }
 
+// Window returns a grid that holds the data, and all but a thousandth of a forecast from start at the given time.
+func (e *Estimate) Window(ctx context.Context, start langevin.Start, until float64) (histogram.Grid, error) {
+	const cells, mostWidenings = 400, 40
+	system := e.System()
+	system.Start = start
+	left, right := e.walls.Bounds()
+	margin := (e.law.High - e.law.Low) / 10
+	grid := histogram.Grid{Min: max(e.law.Low-margin, left), Max: min(e.law.High+margin, right), Cells: cells}
+	for range mostWidenings {
+		// The outer thirds of a grid three times as wide say which way to widen.
+		width := grid.Max - grid.Min
+		solver, err := fokkerplanck.NewSolver(system, histogram.Grid{Min: grid.Min - width, Max: grid.Max + width, Cells: 3}, fokkerplanck.Settings{Tolerance: 1e-2, Unchecked: true})
+		if err != nil {
+			return grid, err
+		}
+		for frame, err := range solver.Frames(ctx, []float64{until}) {
+			if err != nil {
+				return grid, err
+			}
+			masses := frame.Masses()
+			missing := frame.Inside - masses[1]
+			if missing < 1e-3 {
+				return grid, nil
+			}
+			if masses[0] >= masses[2]/10 {
+				grid.Min = max(grid.Min-width*max(missing, 0.2), left)
+			}
+			if masses[2] >= masses[0]/10 {
+				grid.Max = min(grid.Max+width*max(missing, 0.2), right)
+			}
+		}
+	}
+	return grid, nil
+}
+
 // StartAt returns a start at a frame's positions. It leaves out NaN, and brings in what noise has put beyond a wall.
 func (e *Estimate) StartAt(frame langevin.Frame) langevin.Start {
 	start := langevin.Start{T: frame.T}

@@ -22,7 +22,6 @@ import (
 	"github.com/driftwell-sci/driftwell/internal/cli"
 	"github.com/driftwell-sci/driftwell/internal/figure"
 	"github.com/driftwell-sci/driftwell/internal/settings"
-	"github.com/driftwell-sci/driftwell/langevin"
 	"github.com/driftwell-sci/driftwell/pinn"
 	"github.com/driftwell-sci/driftwell/rollout"
 )
@@ -57,12 +56,8 @@ func run(ctx context.Context, job *cli.Job) error {
 	given := start.Mass()
 	floats.Scale(1/given, start.Values)
 
-	until := float64(*cmp.Or(flags.Until, new(settings.Real(100*markov.Interval()))))
-	every := float64(*cmp.Or(flags.Every, new(settings.Real(until/100))))
-	if size := until / every * float64(start.Grid.Cells); size > settings.MaxTrainingCells {
-		return fmt.Errorf("-until %v in steps of -every %v makes %.3g values, over the limit of %.3g", until, every, size, settings.MaxTrainingCells)
-	}
-	times, err := rollout.Every(0, every, until)
+	until := flags.Until.Or(100 * markov.Interval())
+	times, err := job.Settings.ForecastTimes(0, until, start.Grid.Cells)
 	if err != nil {
 		return err
 	}
@@ -84,7 +79,7 @@ func run(ctx context.Context, job *cli.Job) error {
 	if miss := markov.TrainingError(); miss > 0.005 {
 		job.Warn(fmt.Sprintf("the model missed its own training frames by L1 = %.2g", miss))
 	}
-	warnOfUnvisitedGround(job, markov, frames)
+	job.WarnOfUnvisitedGround(markov, frames)
 
 	last := frames[len(frames)-1]
 	job.Results.Add("start_mass", "Mass of the start, before scaling to 1", math.Round(given*1e9)/1e9)
@@ -108,24 +103,4 @@ func read[T *pinn.Markov | histogram.Density](path settings.Text, parse func(io.
 		err = fmt.Errorf("%s: %w", path, err)
 	}
 	return value, err
-}
-
-// warnOfUnvisitedGround speaks up if a law that varies in x is used where it had no data.
-func warnOfUnvisitedGround(job *cli.Job, markov *pinn.Markov, frames []histogram.Density) {
-	if _, constant := langevin.ConstantValue(markov.System().Drift); constant {
-		return
-	}
-	low, high := markov.Visited()
-	for _, d := range frames {
-		var inside float64
-		for i, mass := range d.Masses() {
-			if x := d.Grid.Centre(i); x >= low && x <= high {
-				inside += mass
-			}
-		}
-		if inside < 0.99 {
-			job.Warn(fmt.Sprintf("at t = %v, %.0f%% of the mass is outside [%.4g, %.4g], where the law was learned", d.T, 100*(1-inside), low, high))
-			return
-		}
-	}
 }

@@ -20,13 +20,16 @@ func (s *study) figures(board scoreboard) []figure.Figure {
 			figure.Series{Look: exact, Frames: s.reference[k : k+1]},
 			figure.Series{Look: look("predictor", figure.Red, figure.Dashed), Frames: predicted[middle : middle+1]})
 	}
-	propagator := func(name, title, model string, run frames) figure.Figure {
-		return figure.Densities(name, title, int(s.Settings.Training.FigureTimes),
-			figure.Series{Look: exact, Frames: s.reference[len(s.reference)-len(run):]},
-			figure.Series{Look: look(model, figure.Red, figure.Dashed), Frames: run})
+	propagator := func(name, title, model string, run frames, others ...figure.Series) figure.Figure {
+		series := []figure.Series{{Look: exact, Frames: s.reference[len(s.reference)-len(run):]}, {Look: look(model, figure.Red, figure.Dashed), Frames: run}}
+		return figure.Densities(name, title, int(s.Settings.Training.FigureTimes), append(series, others...)...)
+	}
+	var fromTracks []figure.Series
+	if len(s.fromTracks) > 0 {
+		fromTracks = append(fromTracks, figure.Series{Look: look("law and start from the tracks", figure.Green, figure.Steps), Frames: s.fromTracks})
 	}
 	return []figure.Figure{
-		propagator("comparison_closed_loop", "Closed loop, trained up to "+figure.TimeLabel(s.times[s.seed]), "Markov propagator, on its own output", s.closedLoop),
+		propagator("comparison_closed_loop", "Closed loop, trained up to "+figure.TimeLabel(s.times[s.seed]), "Markov propagator, on its own output", s.closedLoop, fromTracks...),
 		errorsAgainstTime(board),
 		propagator("comparison_propagator", "Teacher-forced: each step starts from the reference", "dense propagator", s.teacherForced),
 		predictor("comparison_nn_sim_ana_test", "test", s.test, s.predictedTest),
@@ -48,6 +51,9 @@ func errorsAgainstTime(board scoreboard) figure.Figure {
 	add("dense_closed_loop", 1, look("dense, closed loop", figure.Purple, figure.Solid))
 	add("teacher_forced", 0, look("dense, teacher-forced", figure.Green, figure.Steps))
 	add("predictor_test", 0, look("predictor, test frames", figure.Blue, figure.Dots))
+	if len(board["from_tracks"]) > 0 {
+		add("from_tracks", 0, look("Markov, from tracks", figure.Red, figure.Dashed))
+	}
 	add("closed_loop", 1, look("Markov, closed loop", figure.Red, figure.Solid))
 	return f
 }

@@ -17,7 +17,6 @@ import (
 	"github.com/driftwell-sci/driftwell/langevin"
 	"github.com/driftwell-sci/driftwell/nn"
 	"github.com/driftwell-sci/driftwell/pinn"
-	"github.com/driftwell-sci/driftwell/rollout"
 )
 
 var command = cli.Command{
@@ -44,7 +43,7 @@ type study struct {
 	predictedTrain, predictedTest frames
 	teacherForced, denseLoop      frames
 	markov                        *pinn.Markov
-	closedLoop                    frames
+	closedLoop, fromTracks        frames
 }
 
 func run(ctx context.Context, job *cli.Job) error {
@@ -60,6 +59,7 @@ func run(ctx context.Context, job *cli.Job) error {
 		{"predictor", s.trainPredictor},
 		{"dense propagator", s.trainDense},
 		{"Markov propagator", s.trainMarkov},
+		{"law from tracks", s.learnFromTracks},
 		{"tables and figures", s.report},
 	} {
 		if err := job.Stage(stage.label, func(progress func(float64)) error { return stage.run(ctx, progress) }); err != nil {
@@ -109,66 +109,3 @@ func (s *study) solve(ctx context.Context, progress func(float64)) error {
 
 // firstMoved is the first frame after t = 0.
 func (s *study) firstMoved() int { return 1 - min(s.steps[0], 1) }
-
-func pick(all frames, indices []int) (some frames) {
-	for _, k := range indices {
-		some = append(some, all[k])
-	}
-	return some
-}
-
-func (s *study) trainPredictor(ctx context.Context, progress func(float64)) error {
-	settings := s.Settings.Predictor()
-	settings.Training.Workers, settings.Training.Progress = s.Workers, progress
-	problem := pinn.PredictorProblem{Histograms: pick(s.histograms, s.train), Targets: pick(s.reference, s.train), Times: s.times[s.firstMoved():]}
-	predictor, err := pinn.TrainPredictor(ctx, problem, settings)
-	if err != nil {
-		return err
-	}
-	predicted := make(frames, len(s.times))
-	for k := s.firstMoved(); k < len(predicted); k++ {
-		if predicted[k], err = predictor.Predict(s.histograms[k]); err != nil {
-			return err
-		}
-	}
-	s.predictedTrain, s.predictedTest = pick(predicted, s.train), pick(predicted, s.test)
-	return s.Folder.Write("predictor.model", predictor.Save)
-}
-
-// problem is what a propagator may know. With a weight of 0, that does not include the law.
-func (s *study) problem(known frames, starts []int) pinn.PropagatorProblem {
-	problem := pinn.PropagatorProblem{Frames: known, Starts: starts, Gap: int(s.Settings.Training.MultiStep), Walls: s.system.Walls}
-	if weight := float64(s.Settings.Physics.Weight); weight > 0 {
-		problem.Weight, problem.Drift, problem.Diffusion = weight, s.law.Drift, s.law.Diffusion
-	}
-	return problem
-}
-
-// trainDense uses the whole run, since a dense network cannot step from a density unlike those that it has seen.
-func (s *study) trainDense(ctx context.Context, progress func(float64)) error {
-	settings := s.Settings.Dense()
-	settings.Training.Workers, settings.Training.Progress = s.Workers, progress
-	dense, err := pinn.TrainDense(ctx, s.problem(s.reference, s.train), settings)
-	if err != nil {
-		return err
-	}
-	if s.teacherForced, err = rollout.Collect(rollout.TeacherForced(ctx, dense, s.reference[s.seed:])); err != nil {
-		return err
-	}
-	if s.denseLoop, err = rollout.Collect(rollout.ClosedLoop(ctx, dense, s.reference[s.seed], s.times[s.seed:])); err != nil {
-		return err
-	}
-	return s.Folder.Write("dense.model", dense.Save)
-}
-
-// trainMarkov sees no frame after the one at which its rollout starts.
-func (s *study) trainMarkov(ctx context.Context, progress func(float64)) (err error) {
-	s.markov, err = pinn.TrainMarkov(ctx, s.problem(s.reference[:s.seed+1], nil), pinn.MarkovSettings{Workers: s.Workers, Progress: progress})
-	if err != nil {
-		return err
-	}
-	if s.closedLoop, err = rollout.Collect(rollout.ClosedLoop(ctx, s.markov, s.reference[s.seed], s.times[s.seed:])); err != nil {
-		return err
-	}
-	return s.Folder.Write("markov.model", s.markov.Save)
-}

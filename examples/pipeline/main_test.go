@@ -31,12 +31,14 @@ func TestTheDefaultRunMeetsItsTargets(t *testing.T) {
 		assert.Less(t, metrics[key], target, key)
 		assert.Greater(t, metrics[key+"_baseline"], 10*target, key)
 	}
+	require.Contains(t, metrics, "from_tracks_final_l1")
+	assert.Less(t, metrics["from_tracks_final_l1"], 0.05) // four times the statistical limit
 	assert.Contains(t, output.Stdout, "Dense, closed loop")
 
 	want := []string{
 		"settings.toml", "metrics.json", "scores.csv", "densities.parquet", "report.html",
 		"simulation.bin", "simulation.json", "parameter.txt", "prepdata_from_binary.parquet", "analytic_data.parquet",
-		"predictor.model", "dense.model", "markov.model",
+		"predictor.model", "dense.model", "markov.model", "predictor.onnx", "dense.onnx", "markov.onnx",
 	}
 	for _, name := range []string{"comparison_nn_sim_ana_train", "comparison_nn_sim_ana_test", "comparison_propagator", "comparison_closed_loop", "error_against_time"} {
 		want = append(want, "figures/"+name+".png", "figures/"+name+".html")
@@ -110,9 +112,21 @@ func TestSystemsWithoutAClosedForm(t *testing.T) {
 	}
 }
 
+func TestTheGalleryClosesItsLoopsWithoutSeeingTheLaw(t *testing.T) {
+	for _, name := range []string{"double_well", "sedimentation", "washboard", "first_passage"} {
+		if testing.Short() && name != "first_passage" {
+			continue
+		}
+		small := clitest.Set("physics.weight=0", "physics.particles=500", "physics.timestep=20", "network.n_bins=120", "analytic.x_step=0.1", "training.epochs_nn=1", "training.epochs_propagator=1")
+		output := clitest.Run(t, command, append(small, "-config", "../gallery/"+name+".toml")...)
+		assert.Less(t, output.Metrics(t)["closed_loop_worst_l1"], 0.005, name)
+		assert.Contains(t, output.Metrics(t), "from_tracks_final_l1", name)
+	}
+}
+
 func TestSettingsThatCannotBeTrainedOn(t *testing.T) {
 	for setting, want := range map[string]string{
-		"physics.Dt=0": "physics.Dt", "physics.timestep=100": "at least 8 frames", "physics.x0=100": "analytic.x_min", "analytic.x_step=1e-9": "analytic.x_step",
+		"physics.Dt=0": "physics.Dt", "physics.drift=sin(t)": "depends on t", "physics.timestep=100": "at least 8 frames", "physics.x0=100": "analytic.x_min", "analytic.x_step=1e-9": "analytic.x_step",
 	} {
 		_, err := clitest.Try(t, command, quick(setting)...)
 		assert.ErrorContains(t, err, want)

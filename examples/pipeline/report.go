@@ -37,7 +37,8 @@ func (s *study) writeSeries(w *table.SeriesWriter) error {
 		w.Write("predictor_train", s.predictedTrain...),
 		w.Write("predictor_test", s.predictedTest...),
 		w.Write("teacher_forced", s.teacherForced...),
-		w.Write("closed_loop", s.closedLoop...))
+		w.Write("closed_loop", s.closedLoop...),
+		w.Write("from_tracks", s.fromTracks...))
 }
 
 func (s *study) writeAnalytic(ctx context.Context, w io.Writer) error {
@@ -63,23 +64,14 @@ func (s *study) writeAnalytic(ctx context.Context, w io.Writer) error {
 }
 
 func (s *study) writePages(ctx context.Context, board scoreboard) error {
-	pictures, err := s.WriteFigures(ctx, s.figures(board)...)
-	if err != nil {
-		return err
-	}
-	settings, err := s.Settings.TOML()
-	if err != nil {
-		return err
-	}
 	end, reference := s.times[len(s.times)-1], "the grid solver"
 	if _, exact := fokkerplanck.Exact(s.system, end); exact {
 		reference = "the closed form"
 	}
-	return s.Folder.Write("report.html", figure.Report{
+	return s.WriteReport(ctx, figure.Report{
 		Title: "Driftwell pipeline",
 		Summary: fmt.Sprintf("%d particles in %d frames, on %v. The rollouts run from t = %v to %v. "+
 			"L1 is the integral of |P − reference|: 0 is perfect, and 2 is the worst. The reference is %s.",
 			s.Settings.Physics.Particles, len(s.times), s.Settings.Grid(), s.times[s.seed], end, reference),
-		Warnings: s.Results.Warnings, Table: s.Results.Cells(), Pictures: pictures, Settings: settings,
-	}.HTML)
+	}, s.figures(board)...)
 }

@@ -27,7 +27,7 @@ func (s *study) score(ctx context.Context) (scoreboard, error) {
 	for name, series := range map[string]frames{
 		"histogram": s.histograms, "predictor_train": s.predictedTrain, "predictor_test": s.predictedTest,
 		"teacher_forced": s.teacherForced, "identity_step": unmoved,
-		"closed_loop": s.closedLoop, "dense_closed_loop": s.denseLoop, "identity_closed_loop": frozen,
+		"closed_loop": s.closedLoop, "from_tracks": s.fromTracks, "dense_closed_loop": s.denseLoop, "identity_closed_loop": frozen,
 	} {
 		if board[name], err = rollout.Compare(series, s.reference); err != nil {
 			return nil, err
@@ -58,6 +58,9 @@ func (s *study) tabulate(board scoreboard) {
 	frozen := board["identity_closed_loop"].WorstL1()
 	r.CompareErrors("dense_closed_loop_worst_l1", "Dense, closed loop, worst L1", board["dense_closed_loop"].WorstL1(), identity, frozen)
 	r.CompareErrors("closed_loop_worst_l1", "Markov, closed loop, worst L1", board["closed_loop"].WorstL1(), identity, frozen)
+	if run := board["from_tracks"]; len(run) > 0 {
+		r.CompareErrors("from_tracks_final_l1", "From tracks alone, final L1", run[len(run)-1].L1, raw, board["histogram"][len(s.times)-1].L1)
+	}
 
 	constant := func(key, label string, learned, truth langevin.Field) {
 		got, isConstant := langevin.ConstantValue(learned)

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 
 	"github.com/driftwell-sci/driftwell/fokkerplanck"
 	"github.com/driftwell-sci/driftwell/histogram"
@@ -17,6 +18,7 @@ import (
 	"github.com/driftwell-sci/driftwell/internal/settings"
 	"github.com/driftwell-sci/driftwell/langevin"
 	"github.com/driftwell-sci/driftwell/pinn"
+	"github.com/driftwell-sci/driftwell/pinn/onnx"
 )
 
 var command = cli.Command{
@@ -62,14 +64,10 @@ func run(ctx context.Context, job *cli.Job) (err error) {
 	}))
 }
 
-func (s *study) tolerance() float64 {
-	return float64(*cmp.Or(s.Settings.Solve.Tolerance, new(settings.Real)))
-}
-
 func (s *study) solveOnGrid(ctx context.Context, progress func(float64)) error {
 	options := fokkerplanck.Settings{Progress: progress}
 	if !s.Settings.UsesNetwork() {
-		options.Tolerance = s.tolerance()
+		options.Tolerance = s.Settings.Solve.Tolerance.Or(0)
 	}
 	solver, err := s.Settings.Solver(s.system, options)
 	if err != nil {
@@ -86,7 +84,7 @@ func (s *study) solveOnGrid(ctx context.Context, progress func(float64)) error {
 
 // solveWithNetwork replaces the grid's solution, which the network never sees, and reports how far apart they are.
 func (s *study) solveWithNetwork(ctx context.Context, progress func(float64)) error {
-	options := pinn.SolutionSettings{Tolerance: s.tolerance(), Seed: uint64(s.Settings.Seed), Workers: s.Workers, Progress: progress}
+	options := pinn.SolutionSettings{Tolerance: s.Settings.Solve.Tolerance.Or(0), Seed: uint64(s.Settings.Seed), Workers: s.Workers, Progress: progress}
 	network, err := pinn.TrainSolution(ctx, s.system, s.times[len(s.times)-1], options)
 	if err != nil {
 		return err
@@ -103,5 +101,5 @@ func (s *study) solveWithNetwork(ctx context.Context, progress func(float64)) er
 	}
 	s.Results.AddError("residual", "Network's residual", network.Residual())
 	s.Results.AddError("grid_worst_l1", "Worst L1 from the grid solver (good to 1e-4)", worst)
-	return s.Folder.Write("solution.model", network.Save)
+	return s.WriteModel(ctx, "solution", network.Save, func(w io.Writer) error { return onnx.WriteSolution(w, network) })
 }

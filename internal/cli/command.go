@@ -26,6 +26,8 @@ type Command struct {
 	Flags []Flag
 	// Only, if not empty, lists the keys that the command uses. It refuses others, and records only these.
 	Only []string
+	// Learns says that the command finds its own system. It passes over other keys, so one file can serve it and a simulation.
+	Learns bool
 	// Run does the work, and writes its files through the job.
 	Run func(ctx context.Context, job *Job) error
 }
@@ -34,6 +36,7 @@ type Command struct {
 type Flag struct {
 	Name, Key, Usage string
 	Path             bool // the value is a file, which is recorded by its absolute path
+	Switch           bool // it takes no value, and sets the key to true
 }
 
 // A Job is one run of a command.
@@ -44,6 +47,7 @@ type Job struct {
 	Results  Results
 
 	only        []string
+	learns      bool
 	config      string
 	assignments []string
 	quiet       bool
@@ -107,7 +111,7 @@ func (c Command) Execute(ctx context.Context, args []string, stdout, stderr io.W
 }
 
 func (c Command) parse(args []string, stderr io.Writer) (*Job, error) {
-	job := &Job{Folder: new(Folder), stderr: stderr, only: c.Only}
+	job := &Job{Folder: new(Folder), stderr: stderr, only: c.Only, learns: c.Learns}
 	flags := flag.NewFlagSet(c.Name, flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	flags.StringVar(&job.Folder.path, "out", filepath.Join("out", c.Name), "write the files to this `folder`")
@@ -119,6 +123,13 @@ func (c Command) parse(args []string, stderr io.Writer) (*Job, error) {
 		return nil
 	})
 	for _, f := range c.Flags {
+		if f.Switch {
+			flags.BoolFunc(f.Name, f.Usage, func(value string) error {
+				job.assignments = append(job.assignments, f.Key+"="+value)
+				return nil
+			})
+			continue
+		}
 		flags.Func(f.Name, f.Usage, func(value string) (err error) {
 			if f.Path {
 				value, err = filepath.Abs(value)
@@ -163,6 +174,9 @@ func (j *Job) LoadSettings(base func(*settings.Settings) error) error {
 	}
 	if err != nil {
 		return err
+	}
+	if j.learns {
+		return j.Settings.ValidateKeys()
 	}
 	return cmp.Or(j.Settings.CheckOnly(j.only), j.Settings.Validate())
 }

@@ -12,6 +12,9 @@ import (
 
 // Results is a command's table, which also goes into metrics.json.
 type Results struct {
+	// Verdict, if not empty, is printed before the table. Answers go into metrics.json as true or false.
+	Verdict  string
+	Answers  map[string]bool
 	Rows     []Row
 	Warnings []string
 }
@@ -70,6 +73,9 @@ func (r *Results) Cells() (cells [][]string) {
 
 func (r *Results) print(w io.Writer) error {
 	var text strings.Builder
+	if r.Verdict != "" {
+		text.WriteString(r.Verdict + "\n\n")
+	}
 	table := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
 	for _, line := range r.Cells() {
 		if line[3] != "" {
@@ -87,10 +93,13 @@ func (r *Results) print(w io.Writer) error {
 }
 
 func (r *Results) writeJSON(w io.Writer) error {
-	metrics := map[string]float64{}
+	metrics := map[string]json.RawMessage{}
+	for key, answer := range r.Answers {
+		metrics[key] = strconv.AppendBool(nil, answer)
+	}
 	for _, row := range r.Rows {
-		if metrics[row.Key] = row.Value; row.Baseline != "" {
-			metrics[row.Key+"_baseline"] = row.BaselineValue
+		if metrics[row.Key] = fmt.Append(nil, row.Value); row.Baseline != "" {
+			metrics[row.Key+"_baseline"] = fmt.Append(nil, row.BaselineValue)
 		}
 	}
 	encoder := json.NewEncoder(w)

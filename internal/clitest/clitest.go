@@ -69,12 +69,12 @@ func (o Output) Files(t *testing.T) map[string]string {
 	return files
 }
 
-// Metrics returns metrics.json.
+// Metrics returns metrics.json, with true and false as 1 and 0.
 func (o Output) Metrics(t *testing.T) (metrics map[string]float64) {
 	t.Helper()
 	text, err := os.ReadFile(o.Path("metrics.json"))
 	require.NoError(t, err)
-	require.NoError(t, json.Unmarshal(text, &metrics))
+	require.NoError(t, json.Unmarshal([]byte(strings.NewReplacer(": true", ": 1", ": false", ": 0").Replace(string(text))), &metrics))
 	return metrics
 }
 

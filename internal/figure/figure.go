@@ -15,10 +15,31 @@ type Figure struct {
 	Name           string // of its files
 	Title          string
 	XLabel, YLabel string
-	LogY           bool
+	LogY, Tight    bool
 	Curves         []Curve
 	// Slides, if there are any, add a slider to the page. Each has curves like the first one's.
 	Slides []Slide
+}
+
+// yRange holds the curves, and their bands as far as half the curves' range beyond. Unless Tight is set, it holds 0.
+func (f Figure) yRange() (low, high float64) {
+	low, high = math.Inf(1), math.Inf(-1)
+	bandLow, bandHigh := low, high
+	for _, c := range f.Curves {
+		for i, y := range c.Y {
+			if low, high = min(low, y), max(high, y); len(c.Error) > 0 {
+				bandLow, bandHigh = min(bandLow, y-2*c.Error[i]), max(bandHigh, y+2*c.Error[i])
+			}
+		}
+	}
+	if !f.Tight {
+		low, high = min(low, 0), max(high, 0)
+	}
+	reach := max((high-low)/2, math.Abs(high)/2)
+	if low == 0 && !f.Tight {
+		bandLow = 0
+	}
+	return min(low, max(bandLow, low-reach)), max(high, min(bandHigh, high+reach))
 }
 
 // A Slide is what the slider shows at one time.
@@ -32,6 +53,8 @@ type Curve struct {
 	Look
 	X []float64 `json:"x"`
 	Y []float64 `json:"y"`
+	// Error, if not empty, is the standard error of each Y. It is drawn as a band of two to each side.
+	Error []float64 `json:"error,omitempty"`
 	// Tag, if not empty, is written above the curve's highest point.
 	Tag string `json:"tag,omitempty"`
 }
@@ -71,6 +94,7 @@ const (
 type Series struct {
 	Look
 	Frames []histogram.Density
+	Errors [][]float64 // of each frame, or nil
 }
 
 // Densities draws the series, which have the same times, at the given number
@@ -109,6 +133,9 @@ func densities(name, title string, shown []int, series []Series) Figure {
 		for _, s := range series {
 			d := s.Frames[k]
 			curves = append(curves, Curve{Look: s.Look, X: d.Grid.Centres()[first:end], Y: d.Values[first:end]})
+			if s.Errors != nil {
+				curves[len(curves)-1].Error = s.Errors[k][first:end]
+			}
 		}
 		return curves
 	}

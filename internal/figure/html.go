@@ -37,19 +37,28 @@ func (f Figure) HTML(w io.Writer) error {
 	if err != nil {
 		return err
 	}
+	low, high := f.yRange()
 	return templates.ExecuteTemplate(w, "page.html", struct {
 		Figure
-		Plotly template.JS
-	}{f, script})
+		Plotly    template.JS
+		Low, High float64
+	}{f, script, low, high})
 }
 
 // A Report is one page with a run's results, figures and settings.
 type Report struct {
 	Title, Summary string
+	Verdict        Verdict
 	Warnings       []string
 	Table          [][]string
 	Pictures       []Picture
 	Settings       string
+}
+
+// A Verdict, if it has Text, comes before all else.
+type Verdict struct {
+	Text string
+	Good bool
 }
 
 // A Picture is a figure that has been drawn.

@@ -50,7 +50,8 @@ func (f Figure) PNG() ([]byte, error) {
 		p.Y.Min = math.Pow(10, math.Floor(math.Log10(p.Y.Min)))
 		p.Y.Max *= math.Pow(max(p.Y.Max/p.Y.Min, 10), headroom)
 	} else {
-		p.Y.Min, p.Y.Max = 0, max(p.Y.Max*(1+headroom), math.SmallestNonzeroFloat32)
+		low, high := f.yRange()
+		p.Y.Min, p.Y.Max = low, high+max((high-low)*headroom, 1e-9*math.Abs(high), 1e-300)
 	}
 
 	canvas := vgimg.NewWith(vgimg.UseWH(8*vg.Inch, 4.8*vg.Inch), vgimg.UseDPI(130))
@@ -82,6 +83,19 @@ func (f Figure) add(p *plot.Plot, c Curve) (plot.Thumbnailer, error) {
 		}
 		tag.Offset, tag.TextStyle[0].Font.Variant, tag.TextStyle[0].Font.Size = vg.Point{X: 2, Y: 4}, "Sans", 9
 		p.Add(tag)
+	}
+
+	if len(c.Error) > 0 {
+		outline := make(plotter.XYs, 2*len(points))
+		for i, point := range points {
+			outline[i], outline[len(outline)-1-i] = plotter.XY{X: point.X, Y: point.Y + 2*c.Error[i]}, plotter.XY{X: point.X, Y: point.Y - 2*c.Error[i]}
+		}
+		band, err := plotter.NewPolygon(outline)
+		if err != nil {
+			return nil, err
+		}
+		band.Color, band.Width = color.NRGBA{R: colour.R, G: colour.G, B: colour.B, A: 56}, 0
+		p.Add(band)
 	}
 
 	line.Color, line.Width = colour, 2

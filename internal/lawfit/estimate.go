@@ -43,7 +43,7 @@ func (f *fit) straighten(ctx context.Context, w warp) error {
 	weights[constant] += 1 - math.Log(mean)
 	floats.Scale(0.8, weights) // a little flatter, so that it starts positive
 	weights[constant] += 0.2
-	_, err := f.converge(ctx, 8, near)
+	err := f.converge(ctx, 8, near)
 	return err
 }
 
@@ -69,14 +69,13 @@ func (f *fit) selectLaw(ctx context.Context, leastDispersion float64, amend func
 			step[k] = f.weights[index] - q.weights[index]
 		}
 		moved := floats.Dot(q.full.TransposeTimes(step), step)
-		dbg("round %d disp %.2f moved %.3g %+v %v", round, f.dispersion, moved, f.fields, f.weights[lawWeights:])
 		rough := slices.ContainsFunc(f.fields[:], func(s smoothness) bool { return s.size > 0 && s.decay > 0.4 })
 		if rough && f.units < len(f.basis.slopes) && round < rounds-1 {
 			f.units = len(f.basis.slopes)
 		} else if moved > 0 && moved < 30 && round > 0 {
 			break
 		}
-		if _, err := f.converge(ctx, 8, settled); err != nil {
+		if err := f.converge(ctx, 8, settled); err != nil {
 			return q, err
 		}
 		progress(1 - math.Pow(0.5, float64(round+1)))

@@ -123,7 +123,7 @@ func (q scaled) chooseUnits(b belief, field int) belief {
 	}
 	var periodic []smoothness
 	for centre := 3.0; centre < waves; centre++ {
-		periodic = append(periodic, smoothness{centre: centre, width: envf("PW", 0.8)})
+		periodic = append(periodic, smoothness{centre: centre, width: 0.8})
 	}
 	for _, shapes := range [][]smoothness{
 		{{decay: 0.25}, {decay: 0.12}, {decay: 0.05}},

@@ -22,8 +22,8 @@ type fit struct {
 }
 
 // converge takes Fisher's scoring steps, damped as Levenberg and Marquardt's are, until one promises less than enough.
-// enough is given the loss. It returns the last quadratic.
-func (f *fit) converge(ctx context.Context, steps int, enough func(loss float64) float64) (q scaled, err error) {
+// enough is given the loss.
+func (f *fit) converge(ctx context.Context, steps int, enough func(loss float64) float64) error {
 	p := f.prior()
 	for i, std := range p {
 		if std == 0 {
@@ -33,9 +33,9 @@ func (f *fit) converge(ctx context.Context, steps int, enough func(loss float64)
 	for damping := 0.0; steps > 0; steps-- {
 		raw, err := f.linearise(ctx, f.weights, p.active())
 		if err != nil {
-			return q, err
+			return err
 		}
-		q = raw.scale(f.dispersion)
+		q := raw.scale(f.dispersion)
 		before := q.loss/f.dispersion + p.cost(f.weights)
 		if full := f.solve(q, p, 0); !math.IsInf(full.evidence, -1) && p.cost(f.weights)-full.cost < enough(q.loss/f.dispersion) {
 			f.try(ctx, full.mode, p, before)
@@ -53,7 +53,7 @@ func (f *fit) converge(ctx context.Context, steps int, enough func(loss float64)
 			damping = 0
 		}
 	}
-	return q, ctx.Err()
+	return ctx.Err()
 }
 
 // solve is that of the quadratic, with the positive weight held at 0 if it would fall below.

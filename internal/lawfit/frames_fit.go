@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"os"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -14,19 +13,6 @@ import (
 	"github.com/driftwell-sci/driftwell/internal/team"
 	"github.com/driftwell-sci/driftwell/nn"
 )
-
-var debug = os.Getenv("DBG") != ""
-
-func envf(name string, v float64) float64 {
-	fmt.Sscan(os.Getenv(name), &v)
-	return v
-}
-
-func dbg(f string, a ...any) {
-	if debug {
-		fmt.Printf(f+"\n", a...)
-	}
-}
 
 // A frameFit is the search for the law of some frames.
 type frameFit struct {
@@ -61,7 +47,6 @@ func (f *Frames) Fit(ctx context.Context, floor float64, workers *team.Team, pro
 		// A simple law is worth running if it explains 99% of the change between frames, or nearly all that any can.
 		post := q.scale(1e-9).solve(s.prior(), 0)
 		if loss := q.loss + 1e-9*post.cost; fields != supple {
-			dbg("simple %.2g of %.2g (supple %.2g)", loss, s.change(), q.loss)
 			if s.weights = post.mode; loss > 0.01*s.change() && loss > 3*q.loss {
 				continue
 			}
@@ -149,7 +134,7 @@ func (s *frameFit) approach(ctx context.Context) (err error) {
 			s.basis.Drift = s.basis.Diffusion / s.basis.Spread * 3
 		}
 		s.dispersion = 1e-6 * s.change()
-		if _, err := s.converge(ctx, 30, relative(0.05)); err != nil {
+		if err := s.converge(ctx, 30, relative(0.05)); err != nil {
 			return err
 		}
 		next := s.finerLattice(&s.lattice, s.mean, cells)
@@ -165,7 +150,7 @@ func (s *frameFit) approach(ctx context.Context) (err error) {
 func (s *frameFit) polish(ctx context.Context, floor float64) candidate {
 	best, flexible := candidate{miss: math.Inf(1)}, s.fields == supple
 	s.experiments = s.shortRuns(s.Gap)
-	q, err := s.converge(ctx, 6, relative(0.1))
+	err := s.converge(ctx, 6, relative(0.1))
 	s.experiments = append(s.experiments, s.longRun())
 	for round := 0; round < 5 && err == nil; round++ {
 		if err = s.correctAll(ctx); err != nil {
@@ -182,14 +167,13 @@ func (s *frameFit) polish(ctx context.Context, floor float64) candidate {
 			loose.fields = [2]smoothness{{size: 30, decay: 0.7}, {size: 1, decay: 0.7}}
 			left := all.loss + leastDispersion*all.scale(leastDispersion).solve(loose.prior(), 0).cost
 			s.dispersion = max(2*left/independent, leastDispersion)
-			q = all.scale(s.dispersion)
+			q := all.scale(s.dispersion)
 			s.adopt(ctx, q, q.choose(s.belief))
 		}
-		if q, err = s.converge(ctx, 4, relative(0.1)); err != nil {
+		if err = s.converge(ctx, 4, relative(0.1)); err != nil {
 			break
 		}
 		miss := s.closedLoop(ctx)
-		dbg("  polish loss %.2g miss %.2g disp %.2g %+v", q.loss, miss, s.dispersion, s.fields)
 		gained := miss < 0.7*best.miss
 		if miss < best.miss {
 			best = candidate{slices.Clone(s.weights), miss}
@@ -198,7 +182,6 @@ func (s *frameFit) polish(ctx context.Context, floor float64) candidate {
 			break
 		}
 	}
-	dbg("  err %v", err)
 	return best
 }
 

@@ -22,20 +22,11 @@ type Residuals struct {
 	BaselineScale                         float64
 }
 
-// scores returns the normal score of each edge between bins: the number that a standard normal would have at the same cumulative probability.
-func scores(expected []float64) []float64 {
-	edges := floats.CumSum(make([]float64, len(expected)+1), slices.Concat([]float64{0}, expected))
-	for i, below := range edges {
-		edges[i] = min(max(math.Sqrt2*math.Erfinv(min(2*below/edges[len(expected)]-1, 1)), -5), 5)
-	}
-	return edges
-}
-
 func (f *trackFit) residuals(p *pairing, expected [][]float64) (r Residuals) {
 	edges, total := map[*transition][]float64{}, p.count()
 	var speed, squaredDrift, noise, spreading, information float64 // speed is the velocity that a score of 1 stands for
 	for k, t := range p.transitions {
-		edges[t] = scores(expected[k])
+		edges[t] = floats.CumSum(make([]float64, len(expected[k])+1), slices.Concat([]float64{0}, expected[k]))
 		fields, share := f.basis.fields(f.basis.features([]float64{t.from}), f.weights), t.count/total
 		v, d := fields[Drift][0], fields[Diffusion][0]
 		net := f.camera.variance(f.weights[noiseWeight:]) - d*t.exposure/3
@@ -60,7 +51,8 @@ func (f *trackFit) residuals(p *pairing, expected [][]float64) (r Residuals) {
 			}
 			place = min(max(place, 0), bins)
 			i := min(int(place), len(own)-2)
-			z[from] = own[i] + (place-float64(i))*(own[i+1]-own[i])
+			below := (own[i] + (place-float64(i))*(own[i+1]-own[i])) / own[len(own)-1]
+			z[from] = min(max(math.Sqrt2*math.Erfinv(min(2*below-1, 1)), -5), 5)
 		}
 	})
 	counts, _ := histogram.NewCounts(histogram.Grid{Min: -5, Max: 5, Cells: 50}) // the grid is valid

@@ -177,7 +177,7 @@ func warpOver(sorted []float64, low, high float64, walls langevin.Walls) (w warp
 // layOutNodes makes them closer where there is more data, and closer still at a wall, where the law of a step changes fast.
 func (s *sample) layOutNodes() {
 	steps := float64(len(s.x) - len(s.ends))
-	count := min(max(math.Round(math.Sqrt(steps)/4), 3), max(envf("NN", 40), 2*(s.warp.at(1)-s.warp.at(0))/s.stepStd), 80)
+	count := min(max(math.Round(math.Sqrt(steps)/4), 3), max(48, 2*(s.warp.at(1)-s.warp.at(0))/s.stepStd), 80)
 	count = math.Round(count)
 	for k := 0.0; k <= count; k++ {
 		s.breaks = append(s.breaks, s.warp.at(k/count))

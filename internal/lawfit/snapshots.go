@@ -78,7 +78,7 @@ func (s Snapshots) Fit(ctx context.Context, workers *team.Team, progress func(fl
 
 	whole := f.newRun(0, f.resolvedAfter(0))
 	f.experiments, f.extra = []experiment{whole}, slices.Repeat([]float64{1}, startWeights)
-	if _, err := f.converge(ctx, 20, settled); err != nil {
+	if err := f.converge(ctx, 20, settled); err != nil {
 		return nil, err
 	}
 	if err := f.straighten(ctx, w); err != nil {
@@ -191,7 +191,7 @@ func (f *snapshotFit) approach(ctx context.Context) error {
 		if cells == leastCells {
 			f.basis.Diffusion, f.basis.Drift = fastest, 3*fastest/f.basis.Spread
 		}
-		if _, err := f.converge(ctx, 30, func(loss float64) float64 { return 0.01*loss + 1 }); err != nil {
+		if err := f.converge(ctx, 30, func(loss float64) float64 { return 0.01*loss + 1 }); err != nil {
 			return err
 		}
 		next := f.finerLattice(&f.lattice, mean, cells)

@@ -115,7 +115,7 @@ func (f *trackFit) approach(ctx context.Context) error {
 		if err := f.use(ratio); err != nil {
 			return err
 		}
-		if _, err := f.converge(ctx, 12, near); err != nil {
+		if err := f.converge(ctx, 12, near); err != nil {
 			return err
 		}
 	}

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/driftwell-sci/driftwell/histogram"
@@ -8,6 +9,7 @@ import (
 	"github.com/driftwell-sci/driftwell/langevin/trackio"
 	"github.com/driftwell-sci/driftwell/nn"
 	"github.com/driftwell-sci/driftwell/pinn"
+	"github.com/driftwell-sci/driftwell/rollout"
 )
 
 // Simulation is the ensemble and its steps.
@@ -80,4 +82,13 @@ func (s *Settings) Original(system langevin.System) (trackio.Parameters, bool) {
 	first, last := system.Start.Range()
 	return trackio.Parameters{Dt: run.Dt, Particles: run.Particles, Diffusion: d, Drift: v, Wall: wall, Steps: run.Steps, SaveEvery: run.SaveEvery},
 		constantDrift && constantDiffusion && first == 0 && last == 0
+}
+
+// ForecastTimes lists the times of a forecast on the given number of cells, in a hundred steps unless forecast.every says otherwise.
+func (s *Settings) ForecastTimes(from, until float64, cells int) ([]float64, error) {
+	every := s.Forecast.Every.Or((until - from) / 100)
+	if size := (until - from) / every * float64(cells); size > MaxTrainingCells {
+		return nil, fmt.Errorf("-until %v in steps of -every %v makes %.3g values, over the limit of %.3g", until, every, size, MaxTrainingCells)
+	}
+	return rollout.Every(from, every, until)
 }

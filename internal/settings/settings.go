@@ -17,6 +17,7 @@ type Settings struct {
 	Training   Training        `toml:"training"`
 	Data       Data            `toml:"data"`
 	Solve      Solve           `toml:"solve,omitempty"`
+	Learn      Learn           `toml:"learn,omitempty"`
 	Forecast   Forecast        `toml:"forecast,omitempty"`
 }
 
@@ -106,6 +107,19 @@ type Data struct {
 	Trajectories bool `toml:"trajectories"`
 	Layout       Text `toml:"layout"`
 	File         Text `toml:"file,omitempty"` // the flag -data
+}
+
+// Learn is the flags of the learn command.
+type Learn struct {
+	X         Text   `toml:"x,omitempty"`
+	T         Text   `toml:"t,omitempty"`
+	ID        Text   `toml:"id,omitempty"`
+	Interval  *Real  `toml:"interval,omitempty"`
+	Scale     *Real  `toml:"scale,omitempty"`
+	Exposure  *Real  `toml:"exposure,omitempty"`
+	Noise     *Real  `toml:"noise,omitempty"`
+	Lag       *Count `toml:"lag,omitempty"`
+	Snapshots bool   `toml:"snapshots,omitempty"`
 }
 
 // Forecast is the flags of the forecast command.

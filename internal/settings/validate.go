@@ -80,11 +80,11 @@ func widths(key string, list []Count, bins Count) error {
 		atMost("network.n_bins times the widest of "+key, float64(bins*slices.Max(list)), maxLayerWeights))
 }
 
-// Validate checks every key, and what a simulation needs of them together.
-func (s *Settings) Validate() error {
+// ValidateKeys checks each key by itself.
+func (s *Settings) ValidateKeys() error {
 	p, a, n, t := s.Physics, s.Analytic, s.Network, s.Training
 	const many = 1_000_000
-	err := cmp.Or(
+	return cmp.Or(
 		between("seed", s.Seed, 0, math.MaxInt64),
 		positive("physics.delta", &p.Delta),
 		between("physics.total_time", p.TotalTime, 1, math.MaxInt32),
@@ -124,8 +124,17 @@ func (s *Settings) Validate() error {
 		between("solve.tolerance", *cmp.Or(s.Solve.Tolerance, new(Real(1e-4))), 1e-8, 1e-2),
 		positive("forecast.until (-until)", s.Forecast.Until),
 		positive("forecast.every (-every)", s.Forecast.Every),
+		positive("learn.interval (-interval)", s.Learn.Interval),
+		positive("learn.scale (-scale)", s.Learn.Scale),
+		atLeastZero("learn.exposure (-exposure)", s.Learn.Exposure),
+		atLeastZero("learn.noise (-noise)", s.Learn.Noise),
+		between("learn.lag (-lag)", *cmp.Or(s.Learn.Lag, new(Count(1))), 1, pinn.MaxLag),
 	)
-	if err != nil {
+}
+
+// Validate checks every key, and what a simulation needs of them together.
+func (s *Settings) Validate() error {
+	if err := s.ValidateKeys(); err != nil {
 		return err
 	}
 	if err := s.Grid().Validate(); err != nil {

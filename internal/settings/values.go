@@ -26,6 +26,14 @@ func (r *Real) UnmarshalText(text []byte) error {
 	return nil
 }
 
+// Or is the number, or the fallback if there is none.
+func (r *Real) Or(fallback float64) float64 {
+	if r == nil {
+		return fallback
+	}
+	return float64(*r)
+}
+
 // A Count is a whole number.
 type Count int64
 
