@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/driftwell-sci/driftwell/fokkerplanck"
 	"github.com/driftwell-sci/driftwell/histogram"
@@ -27,8 +28,8 @@ func (e *Estimate) Forecast(ctx context.Context, start langevin.Start, grid hist
 		return nil, err
 	}
 	// The draws are solved roughly, and compared with the best law solved as roughly.
-	rough := fokkerplanck.Settings{Tolerance: 2e-3, Unchecked: true, MaxWork: 1e11}
-	centre, err := e.solve(ctx, e.law, start, grid, times, rough)
+	rough := fokkerplanck.Settings{Tolerance: 2e-3, Unchecked: true, MaxWork: 2e9}
+	centre, err := e.solve(ctx, e.law, start, grid, times, fokkerplanck.Settings{Tolerance: rough.Tolerance, Unchecked: true})
 	if err != nil {
 		return nil, err
 	}
@@ -42,10 +43,14 @@ func (e *Estimate) Forecast(ctx context.Context, start langevin.Start, grid hist
 		runs := make([][]histogram.Density, min(workers.Size(), draws-first))
 		err := workers.Try(ctx, len(runs), func(_, k int) error {
 			law, err := e.fit.Draw(rand.New(rand.NewPCG(1, uint64(first+k))))
-			if err == nil {
-				runs[k], err = e.solve(ctx, law, start, grid, times, rough)
+			if err != nil {
+				return err
 			}
-			return err
+			// A law too wild to run counts as one that puts the mass somewhere else.
+			if runs[k], err = e.solve(ctx, law, start, grid, times, rough); err != nil {
+				runs[k] = slices.Repeat([]histogram.Density{histogram.NewDensity(grid, 0)}, len(times))
+			}
+			return ctx.Err()
 		})
 		if err != nil {
 			return nil, err
@@ -63,6 +68,12 @@ func (e *Estimate) Forecast(ctx context.Context, start langevin.Start, grid hist
 
 func (e *Estimate) solve(ctx context.Context, law lawfit.Law, start langevin.Start, grid histogram.Grid, times []float64, settings fokkerplanck.Settings) ([]histogram.Density, error) {
 	system := law.System(e.walls)
+	if settings.Unchecked {
+		var err error
+		if system, err = law.Tabulated(e.walls); err != nil {
+			return nil, err
+		}
+	}
 	system.Start = start
 	solver, err := fokkerplanck.NewSolver(system, grid, settings)
 	if err != nil {

@@ -33,7 +33,7 @@ func (s *study) figures() []figure.Figure {
 		field("potential", "Potential", "U/kT", p.Potential, p.PotentialError),
 	}
 	if len(s.observed) > 0 {
-		figures = append(figures, figure.Densities("densities", "Observed densities, and those predicted from an earlier one"+s.inTime(), len(s.observed),
+		figures = append(figures, figure.Densities("densities", "Observed densities, and those predicted from an earlier one"+s.inTime(), min(len(s.observed), 3),
 			figure.Series{Look: foreseen, Frames: s.predicted}, figure.Series{Look: seen, Frames: s.observed}))
 	}
 	frames, errors := s.forecastFrames()

@@ -37,7 +37,7 @@ var command = cli.Command{
 		{Name: "noise", Key: "learn.noise", Usage: "the localisation error's standard `deviation`, after -scale (default: estimate it)"},
 		{Name: "lag", Key: "learn.lag", Usage: "fit pairs that are at least `N` observations apart"},
 		{Name: "snapshots", Key: "learn.snapshots", Switch: true, Usage: "ignore the particles' identity"},
-		{Name: "until", Key: "forecast.until", Usage: "the forecast's last `time`, on the data's clock (default: as long again as the data)"},
+		{Name: "until", Key: "forecast.until", Usage: "the forecast's last `time`, on the data's clock (default: as long again as the data, or until it has relaxed)"},
 		{Name: "every", Key: "forecast.every", Usage: "the `time` between its frames (default: a hundredth of it)"},
 	},
 }
@@ -105,7 +105,7 @@ func (s *study) learn(ctx context.Context, progress func(float64)) error {
 
 // predict forecasts from the last positions, or from the first if it is to end within the data.
 func (s *study) predict(ctx context.Context) error {
-	until, from := s.Settings.Forecast.Until.Or(2*s.last.T-s.first.T), s.last
+	until, from := s.Settings.Forecast.Until.Or(s.last.T+s.horizon(ctx)), s.last
 	if until <= s.last.T {
 		from = s.first
 	}
@@ -127,7 +127,7 @@ func (s *study) predict(ctx context.Context) error {
 	if s.markov, err = s.estimate.Markov(grid); err != nil {
 		return err
 	}
-	solver, err := fokkerplanck.NewSolver(s.systemFrom(start), grid, fokkerplanck.Settings{})
+	solver, err := s.solver(grid)
 	if err != nil {
 		return err
 	}
@@ -136,7 +136,7 @@ func (s *study) predict(ctx context.Context) error {
 		s.stationary = append(s.stationary, stationary.Density)
 	}
 
-	const points, coarse = 401, 80
+	const points, coarse = 401, 120
 	low, high := s.estimate.Visited()
 	if s.observed, s.predicted, err = s.estimate.Compare(ctx, histogram.Grid{Min: low, Max: high, Cells: coarse}); err != nil {
 		return err
@@ -146,8 +146,20 @@ func (s *study) predict(ctx context.Context) error {
 	return err
 }
 
-func (s *study) systemFrom(start langevin.Start) langevin.System {
+// horizon is the length of the data, or five times the slowest relaxation if that is shorter.
+func (s *study) horizon(ctx context.Context) float64 {
+	low, high := s.estimate.Visited()
+	duration := s.last.T - s.first.T
+	if solver, err := s.solver(histogram.Grid{Min: low, Max: high, Cells: 1}); err == nil {
+		if rates, err := solver.Rates(ctx, 1); err == nil {
+			return min(duration, max(5/rates[0], 10*s.estimate.Interval()))
+		}
+	}
+	return duration
+}
+
+func (s *study) solver(grid histogram.Grid) (*fokkerplanck.Solver, error) {
 	system := s.estimate.System()
-	system.Start = start
-	return system
+	system.Start = s.estimate.StartAt(s.last)
+	return fokkerplanck.NewSolver(system, grid, fokkerplanck.Settings{})
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -12,6 +13,26 @@ import (
 
 func small(more ...string) []string {
 	return clitest.Set(append([]string{"physics.particles=2000", "physics.total_time=505", "network.n_bins=150"}, more...)...)
+}
+
+func TestExits(t *testing.T) {
+	walls := clitest.Set("physics.vs=0", "physics.Dt=0.5", "physics.delta=0.01", "physics.total_time=50", "physics.particles=20001",
+		"walls.left={at=-1, kind='absorbing'}", "walls.right={at=1, kind='absorbing'}")
+	early := clitest.Run(t, command, walls...)
+	assert.Contains(t, early.Stderr, "still inside")
+	assert.NotContains(t, early.Metrics(t), "mean_exit_time")
+	assert.NoFileExists(t, early.Path("parameter.txt"))
+	exits := early.Files(t)["exits.csv"]
+	assert.True(t, strings.HasPrefix(exits, "particle,t,wall\n0,"))
+	assert.Equal(t, 20002, strings.Count(exits, "\n"))
+	assert.InDelta(t, strings.Count(exits, ",0.5,none\n"), 20001*early.Metrics(t)["mass"], 1e-6)
+
+	untilAbsorbed := append(walls, clitest.Set("physics.until_absorbed=true")...)
+	metrics := clitest.Run(t, command, untilAbsorbed...).Metrics(t)
+	assert.InDelta(t, 1, metrics["mean_exit_time"], 4*metrics["mean_exit_time_se"])
+	assert.InDelta(t, 1, metrics["mean_exit_time_baseline"], 1e-8)
+	_, err := clitest.Try(t, command, append(untilAbsorbed, clitest.Set("walls.left.kind=open")...)...)
+	assert.ErrorContains(t, err, "the mean exit time is +Inf")
 }
 
 func TestFilesOfEachKindOfRun(t *testing.T) {

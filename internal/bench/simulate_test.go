@@ -10,6 +10,7 @@ import (
 
 	"github.com/driftwell-sci/driftwell/histogram"
 	"github.com/driftwell-sci/driftwell/langevin"
+	"github.com/driftwell-sci/driftwell/langevin/formula"
 )
 
 var (
@@ -90,4 +91,21 @@ func BenchmarkSimulate(b *testing.B) {
 	b.Run("near-walls", record(nearWalls, standard))
 	b.Run("varying-diffusion", record(varying, standard))
 	b.Run("go-function", record(function, standard))
+
+	parse := func(text string) langevin.Field {
+		field, err := formula.Parse(text, nil)
+		require.NoError(b, err)
+		return field
+	}
+	expression := langevin.System{Drift: parse("-x + sin(2*x)"), Diffusion: parse("0.5 + 0.25*exp(-x^2)")}
+	absorbing, ring := constant, constant
+	absorbing.Walls, ring.Walls = langevin.Interval(-5, 12), langevin.Ring(0, 1)
+	b.Run("expression", record(expression, standard))
+	b.Run("absorbing-walls", record(absorbing, standard))
+	b.Run("periodic-walls", record(ring, standard))
+	for name, scheme := range map[string]langevin.Scheme{"milstein": langevin.Milstein, "weak2": langevin.Weak2} {
+		settings := standard
+		settings.Scheme = scheme
+		b.Run("expression-"+name, record(expression, settings))
+	}
 }

@@ -158,10 +158,16 @@ func (e *Estimate) Draw(random *rand.Rand) (Law, error) {
 	if err != nil {
 		return law, err
 	}
-	// D stays level beyond the data, since a slope in ln D would soon overflow.
-	for end, miss := range e.basis.features([]float64{e.basis.Low, e.basis.High}).TransposeTimes(weightsOf(change, Drift)) {
-		slope := best.Beyond[Drift][end]
-		law.Beyond[Drift][end] = min(slope+float64(2*end-1)*outwardGrowth*miss, max(slope, 0))
+	// Beyond the data only the drift is off, since a slope in ln D would soon overflow. Particles that the
+	// best law turns back are still turned back: that they have never escaped is known better than the drift out there.
+	ends := e.basis.features([]float64{e.basis.Low, e.basis.High})
+	drifts := ends.TransposeTimes(weightsOf(e.weights, Drift))
+	for end, miss := range ends.TransposeTimes(weightsOf(change, Drift)) {
+		outwards, slope := float64(2*end-1), best.Beyond[Drift][end]
+		law.Beyond[Drift][end] = min(slope+outwards*outwardGrowth*miss, max(slope, 0))
+		if outwards*drifts[end] < 0 && slope < 0 {
+			law.Beyond[Drift][end] = min(law.Beyond[Drift][end], slope/2, -2*outwardGrowth*outwards*(drifts[end]+miss))
+		}
 	}
 	return law, nil
 }

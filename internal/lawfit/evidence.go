@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/driftwell-sci/driftwell/internal/kernel"
 )
 
 // A smoothness is the prior of one field.
@@ -24,14 +26,10 @@ type belief struct {
 	least  float64 // a unit with a smaller weight changes nothing, and is left out
 }
 
-// worth is the evidence by which a power, or the units as a whole, must earn their place: odds of
-// 20 to 1. A restoring force, the first power in the drift, is so common that it needs only 3 to 1.
-func worth(field, power int) float64 {
-	if field == Drift && power == 0 {
-		return 1
-	}
-	return 3
-}
+// worth is the evidence by which each power, and last the units or the waves as a whole, must earn its place.
+// 3 stands for odds of 20 to 1. A restoring force is so common that it needs less. A high
+// power is rare, and one taken up by chance ruins a forecast that leaves the bulk of the data.
+var worth = [2][powers + 1]float64{Drift: {1.5, 4.5, 3.5, 9, 7, 3.5}, Diffusion: {3.5, 4.5, powers: 3.5}}
 
 var (
 	constants = [2]smoothness{}
@@ -45,37 +43,43 @@ var (
 func (b belief) prior() prior {
 	p := make(prior, lawWeights, lawWeights+len(b.extra))
 	for field, s := range b.fields {
-		stds := weightsOf(p, field)
-		for unit := range b.units {
-			if std := s.size * math.Pow(s.decay, float64(unitLevel(unit))); std >= b.least && s.width == 0 {
-				stds[unit] = std
-			}
-		}
-		for wave := range waves {
-			if std := s.size * math.Exp(-math.Pow((float64(wave+1)-s.centre)/s.width, 2)/2); std >= b.least/10 {
-				stds[firstWave+wave] = std
-			}
-		}
-		copy(stds[units:], s.powers[:])
-		stds[constant] = 1e3
+		b.fill(weightsOf(p, field), s)
 	}
 	return append(p, b.extra...)
 }
 
-// score is the evidence, less the price of each part of the law.
-func (q scaled) score(b belief) float64 {
-	score := q.solve(b.prior(), 0).evidence
-	for field, s := range b.fields {
-		if s.size > 0 && s.centre > 0 { // it is the best of many periods
-			score -= math.Log(waves)
-		}
-		for part, size := range append(s.powers[:], s.size) {
-			if size > 0 {
-				score -= worth(field, part)
-			}
+// fill writes the prior of one field.
+func (b belief) fill(stds []float64, s smoothness) {
+	clear(stds)
+	for first, std := 0, s.size; first < b.units && std >= b.least && s.width == 0; first, std = 2*first+2, std*s.decay {
+		kernel.Fill(stds[first:2*first+2], std)
+	}
+	for wave := 0; wave < waves && s.width > 0; wave++ {
+		away := (float64(wave+1) - s.centre) / s.width
+		if std := s.size * math.Exp(-away*away/2); std >= b.least/10 {
+			stds[firstWave+wave] = std
 		}
 	}
-	return score
+	copy(stds[units:], s.powers[:])
+	stds[constant] = 1e3
+}
+
+// price is the evidence that a field's parts must bring.
+func (s smoothness) price(field int) (sum float64) {
+	if s.size > 0 && s.centre > 0 { // it is the best of many periods
+		sum = math.Log(waves)
+	}
+	for part, size := range append(s.powers[:], s.size) {
+		if size > 0 {
+			sum += worth[field][part]
+		}
+	}
+	return sum
+}
+
+// score is the evidence, less the price of the law.
+func (q scaled) score(b belief) float64 {
+	return q.solve(b.prior(), 0).evidence - b.fields[Drift].price(Drift) - b.fields[Diffusion].price(Diffusion)
 }
 
 // choose returns the belief with the best score. The quadratic has all weights free.
@@ -103,14 +107,23 @@ func (q scaled) choose(b belief) belief {
 // chooseUnits climbs to the best size for each decay, from the best size for the decay before.
 func (q scaled) chooseUnits(b belief, field int) belief {
 	b.fields[field].size = 0
-	chosen, best := b, q.score(b)
+	shaping := func(index int) bool {
+		return index/terms == field && (index%terms < units || index%terms >= firstWave)
+	}
+	m, p := q.marginal(b.prior(), shaping), make(prior, len(q.weights))
+	own := func(s smoothness) float64 {
+		b.fill(weightsOf(p, field), s)
+		clear(weightsOf(p, field)[units:firstWave])
+		return m.solve(p, 0).evidence - s.price(field)
+	}
+	chosen, best := b, own(b.fields[field])
 	score := func(size float64, shape smoothness) float64 {
 		if size > widest[field].size {
 			return math.Inf(-1)
 		}
 		shape.powers, shape.size = b.fields[field].powers, size
 		b.fields[field] = shape
-		s := q.score(b)
+		s := own(shape)
 		if s > best {
 			chosen, best = b, s
 		}
@@ -155,7 +168,7 @@ func (q scaled) choosePowers(b belief, field int) belief {
 			size := &b.fields[field].powers[power]
 			*size = unbounded
 			value, variance := q.estimate(b, field*terms+units+power)
-			if signal := value * value / variance; !(signal > 1 && (signal-1-math.Log(signal))/2 > worth(field, power)) {
+			if signal := value * value / variance; !(signal > 1 && (signal-1-math.Log(signal))/2 > worth[field][power]) {
 				*size = 0
 			} else {
 				*size = math.Sqrt(value*value - variance)

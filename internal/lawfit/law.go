@@ -47,7 +47,7 @@ func (s Scales) input(x float64) float64 {
 
 // diffusions turns second outputs into D, and returns its derivatives in them.
 func (s Scales) diffusions(outputs []float64) (slopes []float64) {
-	const sharpness = 10
+	const sharpness, floor = 10, 0.01 // a law that freezes where data is scarce could not be run
 	if slopes = make([]float64, len(outputs)); !s.Linear {
 		kernel.Float64.Exp(outputs, outputs)
 		floats.Scale(s.Diffusion, outputs)
@@ -55,7 +55,7 @@ func (s Scales) diffusions(outputs []float64) (slopes []float64) {
 	}
 	floats.Scale(sharpness, outputs)
 	kernel.Float64.Softplus(kernel.Derivatives[float64]{Value: outputs, First: slopes}, outputs)
-	floats.Scale(s.Diffusion/sharpness, outputs)
+	kernel.Polynomial(outputs, outputs, []float64{floor * s.Diffusion, s.Diffusion / sharpness})
 	floats.Scale(s.Diffusion, slopes)
 	return slopes
 }
@@ -86,6 +86,25 @@ func (l Law) IsValid() bool {
 // System is the law between walls. Its start lies between them, and is otherwise arbitrary.
 func (l Law) System(walls langevin.Walls) langevin.System {
 	return Walled(l.field(Drift), l.field(Diffusion), walls)
+}
+
+// Tabulated is like [Law.System], with tables that are rougher and far quicker to read.
+func (l Law) Tabulated(walls langevin.Walls) (langevin.System, error) {
+	const points = 512
+	system, x := l.System(walls), floats.Span(make([]float64, points), l.Low, l.High)
+	for reach := (l.High - l.Low) / points; reach < 1e6*(l.High-l.Low); reach *= 2 {
+		x = slices.Concat([]float64{l.Low - reach}, x, []float64{l.High + reach})
+	}
+	for _, field := range []*langevin.Field{&system.Drift, &system.Diffusion} {
+		values := make([]float64, len(x))
+		(*field).Eval(values, x, 0)
+		table, err := langevin.NewTable(x, values)
+		if err != nil {
+			return system, err
+		}
+		*field = table
+	}
+	return system, nil
 }
 
 // Walled is a system whose start, which is not used, lies between its walls.

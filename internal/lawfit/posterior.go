@@ -112,6 +112,33 @@ func (p *posterior) times(v []float64) []float64 {
 	return result
 }
 
+// marginal is the quadratic in some weights alone, with the rest integrated out under a prior that is 0 for those.
+// Its evidence differs from the whole's by a constant, and is far cheaper.
+func (q scaled) marginal(p prior, kept func(index int) bool) scaled {
+	held := *q.quadratic // with the kept weights at 0, which solve then leaves as they are
+	held.weights = slices.Clone(q.weights)
+	m, places := &quadratic{weights: make([]float64, len(q.weights))}, []int{}
+	for k, index := range q.free {
+		if kept(index) {
+			m.free, places, m.weights[index], held.weights[index] = append(m.free, index), append(places, k), q.weights[index], 0
+		}
+	}
+	post, step := scaled{&held, q.dispersion, q.full}.solve(p, 0), make([]float64, len(q.free))
+	for k, index := range q.free {
+		step[k] = post.mode[index] - held.weights[index]
+	}
+	full := linalg.New(len(places), len(places))
+	for i, k := range places {
+		row := q.full.Row(k)
+		m.gradient = append(m.gradient, q.gradient[k]/q.dispersion+floats.Dot(row, step))
+		explained := post.times(row)
+		for j, other := range places {
+			full.Row(i)[j] = row[other] - floats.Dot(q.full.Row(other), explained)
+		}
+	}
+	return scaled{m, 1, full}
+}
+
 // scatter lists how far each block of the data has pulled the mode. The sum of their
 // squares is the sandwich estimate of its covariance, which holds even if the likelihood is wrong.
 func (q scaled) scatter(p *posterior) (pulls, gradients [][]float64) {
