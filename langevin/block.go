@@ -45,6 +45,7 @@ type stepper struct {
 	// diffusion and before hold D and x at the start of a step.
 	drift, diffusion, before []float64
 	spare                    [5][]float64
+	atWalls                  [2]float64
 	source                   keyedSource
 	random                   *rand.Rand // reads source
 	own                      block      // for running blocks to the end in turn

@@ -16,6 +16,7 @@ const bridgeReach = 20
 // meetWalls applies the bridged walls to the step that b has just taken.
 func (s *stepper) meetWalls(b *block) {
 	low, high := s.bridged.Bounds()
+	s.readWalls(b)
 	for first := 0; first < len(b.x); first += 64 {
 		end := min(first+64, len(b.x))
 		near := kernel.Near(s.before[first:end], b.x[first:end], s.diffusion[first:end], low, high, bridgeReach*s.Dt)
@@ -30,6 +31,20 @@ func (s *stepper) meetWalls(b *block) {
 				slot := first + bits.TrailingZeros64(gone)
 				b.x[slot] = s.before[slot]
 			}
+		}
+	}
+}
+
+// readWalls finds D at each bridged wall, or NaN if a step is to be read with the D of its start, as Euler's scheme takes it.
+func (s *stepper) readWalls(b *block) {
+	s.atWalls = [2]float64{math.NaN(), math.NaN()}
+	if _, constant := s.law.Diffusion.(Constant); constant || s.Scheme == Euler {
+		return
+	}
+	for side, wall := range [2]Wall{s.bridged.Left, s.bridged.Right} {
+		if x := s.spare[0][:1]; wall.Kind != Open {
+			x[0] = wall.At
+			s.law.Diffusion.Eval(s.atWalls[side:side+1], x, s.time(b.step))
 		}
 	}
 }
@@ -50,6 +65,10 @@ func (s *stepper) meetNearWalls(b *block, slot int) {
 		path := bridge{inwards * (s.before[slot] - wall.At), inwards * (b.x[slot] - wall.At), s.diffusion[slot] * s.Dt}
 		if wall.Kind == Open || !(path.from*path.to <= bridgeReach*path.spread) {
 			continue
+		}
+		// What counts is D between the path and the wall. To first order that is D at half the path's mean distance.
+		if atWall := s.atWalls[side-Left] * s.Dt; atWall > 0 && path.from > 0 {
+			path.spread = max(atWall+(path.spread-atWall)*(path.from+max(path.to, 0))/(4*path.from), 0)
 		}
 		random := s.keyed(b.particle(slot), b.step, why)
 		depth, touched := path.deepest(s.source.Uint64())

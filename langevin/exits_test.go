@@ -40,7 +40,7 @@ func TestMeanExitTimeAndSplitting(t *testing.T) {
 		"free":             {between(free(0, 0.5), 0, langevin.Interval(-1, 1)), langevin.Euler, 1, 0.5},
 		"drifting":         {between(free(1, 0.5), -0.5, langevin.Interval(-1, 1)), langevin.Euler, 2*drifting - 0.5, drifting},
 		"graded":           {between(graded, 0, langevin.Interval(-1, 1)), langevin.Weak2, (xLogX(0.5) + xLogX(1.5)) / 2, 0.5},
-		"against the flow": {between(free(-1, 0.5), 0, lidded), langevin.Exact, (math.Exp(2)-1)/2 - 1, 1},
+		"against the flow": {between(free(-1, 0.5), 0, lidded), langevin.Euler, (math.Exp(2)-1)/2 - 1, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			const n = 150_000

@@ -54,7 +54,7 @@ func newRun(system System, settings Settings) (*run, error) {
 	r.key, r.cumulative = kernel.Key(settings.Seed, settings.Stream), system.Start.cumulative(system.Walls)
 	r.law = system.Law(r.stepLength())
 	r.mirrored, r.bridged = system.Walls.only(Reflecting, Periodic), system.Walls.only(Absorbing)
-	if settings.Scheme == Weak2 || settings.Scheme == Exact {
+	if settings.Scheme == Weak2 || settings.Scheme == Exact || system.Walls.Has(Absorbing) {
 		r.bridged = system.Walls.only(Absorbing, Reflecting)
 	}
 	var err error

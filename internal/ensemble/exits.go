@@ -60,6 +60,9 @@ func writeExits(ctx context.Context, job *cli.Job, system langevin.System) error
 	}
 	if known && !math.IsInf(exact.MeanTime, 0) {
 		results.Compare("mean_exit_time", "Mean exit time", mean, "solver", exact.MeanTime)
+		if miss := math.Abs(mean - exact.MeanTime); miss > 4*standardError && miss > 0.002*exact.MeanTime && tally.Total() >= 100 {
+			job.Warn(fmt.Sprintf(`the mean exit time is %.1f%% from the solver's, more than chance explains: lower physics.delta, or set physics.scheme = "weak2"`, 100*miss/exact.MeanTime))
+		}
 	} else {
 		results.Add("mean_exit_time", "Mean exit time", mean)
 	}
