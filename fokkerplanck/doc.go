@@ -2,15 +2,16 @@
 //
 //	∂P/∂t = -∂(vP)/∂x + ∂²(DP)/∂x².
 //
-// [FreeGaussian] is the closed form for constant v and D. A [Solver] handles
-// any fields that do not depend on time, and [Solver.Reference] picks between
-// the two. Where v and D are known, these are faster and more accurate than any network.
+// [Exact] gives the closed form, where there is one. A [Solver] handles any
+// fields, walls and start, and [Solver.Reference] picks between the two. It also
+// finds the long run without stepping there: [Solver.Stationary],
+// [Solver.FirstPassage] and [Solver.Rates]. Where v and D are known, all are far faster than any network.
 //
 // The solver replaces the diffusion with a chain of hops between neighbouring
-// cells, an [Operator], and takes the chain's exponential by uniformisation.
-// That keeps mass and sign, and makes no error in time. The caller's grid is
-// only a window: the solver follows the density on a lattice of its own, as
-// wide and as fine as the tolerance needs.
+// cells, an [Operator], which keeps mass and sign. It takes the chain's exponential
+// by uniformisation, or by implicit steps where it is stiff or changes with time. The
+// caller's grid is only a window: the solver follows the density on a lattice of
+// its own, as wide and as fine as the tolerance needs.
 //
 // A [Stencil] is the right-hand side to sixth order, for residuals.
 package fokkerplanck

@@ -28,3 +28,18 @@ func Example() {
 	// t = 1: mean 0.7358
 	// t = 2: mean 0.2707
 }
+
+// The time to cross a barrier of 25 kT takes no longer to find than any other.
+func ExampleSolver_FirstPassage() {
+	system := langevin.System{
+		Potential: langevin.Polynomial{0, 0, -50, 0, 25}, Diffusion: langevin.Constant(0.01), Start: langevin.Start{X: -1},
+		Walls: langevin.Walls{Right: langevin.Wall{Kind: langevin.Absorbing, At: 1}},
+	}
+	solver, err := fokkerplanck.NewSolver(system, histogram.Grid{Min: -2, Max: 1, Cells: 100}, fokkerplanck.Settings{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	passage, err := solver.FirstPassage(context.Background())
+	fmt.Printf("%.3g %v\n", passage.MeanTime, err)
+	// Output: 3.25e+11 <nil>
+}

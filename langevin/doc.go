@@ -1,19 +1,18 @@
 // Package langevin describes a one-dimensional diffusion and simulates ensembles of it.
 //
-// A particle obeys the Itô equation
+// A particle obeys
 //
 //	dx = v(x, t) dt + √(2 D(x, t)) dW,
 //
-// which is integrated by the Euler-Maruyama scheme (Kloeden and Platen, Numerical
-// Solution of Stochastic Differential Equations, section 9.1). The scheme is
-// exact for constant v and D, and otherwise of weak order 1.
-//
-// A [System] states the problem, and the other packages take the same value.
-// There are three ways to run it, which give the same paths:
+// read in some [Convention], and integrated by some [Scheme]. A [System] states
+// the problem, with its [Start] and [Walls], and the other packages take the same value.
+// Its fields are constants, polynomials, tables, Go functions or, with the
+// subpackage formula, text. There are four ways to run it, which give the same paths:
 //
 //   - [Frames] streams positions, in memory that does not grow with the number of frames.
 //   - [Histograms] bins them as they are made, in memory that does not grow with the number of particles.
 //   - [Record] fills a buffer of the caller's.
+//   - [Exits] gives the time and the wall at which each particle is absorbed.
 //
 // # Reproducibility
 //
@@ -26,5 +25,6 @@
 // Particles 2k and 2k+1 share the k-th of a family of xoshiro256++ generators.
 // In each step it yields one 64-bit word, which the Box-Muller transform turns
 // into two independent normal numbers in float32; they reach 6.66 standard
-// deviations. Positions and times are float64.
+// deviations. Draws that only some particles make, as at a wall, come from
+// Philox4x32-10, keyed by particle, step and purpose. Positions and times are float64.
 package langevin

@@ -28,3 +28,18 @@ func Example() {
 	// t = 2: standard deviation 0.80
 	// t = 4: standard deviation 0.91
 }
+
+// Between walls at ±1, with D = 1/2, the mean exit time is 1.
+func ExampleExits() {
+	system := langevin.System{Drift: langevin.Constant(0), Diffusion: langevin.Constant(0.5), Walls: langevin.Interval(-1, 1)}
+	var tally langevin.Tally
+	for exit, err := range langevin.Exits(context.Background(), system, langevin.Settings{Particles: 20_000, Dt: 0.01, Seed: 1}) {
+		if err != nil {
+			log.Fatal(err)
+		}
+		tally.Add(exit)
+	}
+	mean, standardError, err := tally.MeanTime()
+	fmt.Printf("%.1f ± %.3f %v\n", mean, standardError, err)
+	// Output: 1.0 ± 0.006 <nil>
+}

@@ -47,6 +47,15 @@ func Ring(left, right float64) Walls {
 // Has reports whether either end is of the given kind.
 func (w Walls) Has(kind WallKind) bool { return w.Left.Kind == kind || w.Right.Kind == kind }
 
+// Wrap brings a position round into the range between periodic walls. With other walls it returns x.
+func (w Walls) Wrap(x float64) float64 {
+	if w.Left.Kind != Periodic || x >= w.Left.At && x < w.Right.At {
+		return x
+	}
+	period := w.Right.At - w.Left.At
+	return min(w.Left.At+math.Mod(math.Mod(x-w.Left.At, period)+period, period), math.Nextafter(w.Right.At, w.Left.At))
+}
+
 // only opens the ends that are not of the given kinds.
 func (w Walls) only(kinds ...WallKind) Walls {
 	for _, wall := range []*Wall{&w.Left, &w.Right} {
@@ -94,7 +103,7 @@ func (w Walls) Validate() error {
 func (w Walls) confine(x []float64) {
 	low, high := w.Bounds()
 	if w.Has(Periodic) {
-		wrap(x, low, high)
+		w.wrapAll(x)
 		return
 	}
 	if kernel.Within(x, low, high) {
@@ -110,15 +119,10 @@ func (w Walls) confine(x []float64) {
 	}
 }
 
-func wrap(x []float64, low, high float64) {
-	last := math.Nextafter(high, low)
-	if kernel.Wrap(x, low, high); kernel.Within(x, low, last) {
-		return
-	}
-	for i, position := range x {
-		if period := high - low; position < low || position > last {
-			x[i] = min(low+math.Mod(math.Mod(position-low, period)+period, period), last)
-		}
+func (w Walls) wrapAll(x []float64) {
+	low, high := w.Bounds()
+	if kernel.Wrap(x, low, high); !kernel.Within(x, low, math.Nextafter(high, low)) {
+		kernel.Each(w.Wrap)(x, x)
 	}
 }
 
@@ -128,7 +132,7 @@ func (w Walls) clamp(x, spare []float64) {
 	switch {
 	case w == Walls{} || kernel.Within(x, low, high):
 	case w.Has(Periodic):
-		wrap(x, low, high)
+		w.wrapAll(x)
 	default:
 		kernel.Fill(spare, low)
 		kernel.Max(x, x, spare)

@@ -1,4 +1,9 @@
-// Package pinn trains networks on the densities of a diffusion.
+// Package pinn trains networks on a diffusion's positions, densities or equation.
+//
+// [LearnTracks] and [LearnSnapshots] recover the law from measured positions. Their
+// [Estimate] has error bars, a forecast, and a verdict on whether the data is a diffusion at all.
+//
+// A [Solution] is a mesh-free network P(x, t), trained on the equation alone.
 //
 // A [Predictor] maps a noisy histogram and its time to the smooth density.
 //
@@ -13,7 +18,7 @@
 //     Vachier's "Physics-Informed Neural Networks for Langevin Dynamics". It is
 //     accurate for one step from a density like those that it was trained on,
 //     and diverges when fed its own output.
-//   - A [Markov] propagator is a network from x to (v, ln D), and moves the
+//   - A [Markov] propagator is a network from x to v and D, and moves the
 //     density with the exponential of the Fokker-Planck operator of that law.
 //     It keeps mass and sign, and contracts in L1, so errors cannot grow. It
 //     takes any start and any Δt, and its law can be read off. Use this one.

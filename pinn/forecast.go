@@ -122,11 +122,8 @@ func (e *Estimate) StartAt(frame langevin.Frame) langevin.Start {
 	start := langevin.Start{T: frame.T}
 	low, high := e.walls.Bounds()
 	for _, x := range frame.X {
-		if e.walls.Has(langevin.Periodic) {
-			x -= (high - low) * math.Floor((x-low)/(high-low))
-		}
 		if !math.IsNaN(x) {
-			start.Positions = append(start.Positions, min(max(x, low), high))
+			start.Positions = append(start.Positions, min(max(e.walls.Wrap(x), low), high))
 		}
 	}
 	return start

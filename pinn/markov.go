@@ -57,9 +57,9 @@ func (m *Markov) Grid() histogram.Grid { return m.header.Grid }
 func (m *Markov) Interval() float64 { return m.header.Interval }
 
 // TrainingError is the worst L1 error of a closed loop through the training
-// frames. No forecast can be expected to do better.
+// frames. No forecast can be expected to do better. It is 0 for the law of an [Estimate].
 func (m *Markov) TrainingError() float64 { return m.header.Miss }
 
 // Visited is the range that the training frames covered. Outside it the law is
-// the smoothest continuation, which no data supports.
+// only continued, as [Estimate.Visited] says.
 func (m *Markov) Visited() (low, high float64) { return m.law.Low, m.law.High }

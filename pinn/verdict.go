@@ -75,10 +75,10 @@ func (r Residuals) objections(exposure float64) (objections []string) {
 	}
 	var chiSquare, excess float64
 	for k, velocity := range r.Baseline {
-		chiSquare += math.Pow(velocity/r.BaselineError[k], 2)
+		chiSquare += velocity * velocity / (r.BaselineError[k] * r.BaselineError[k])
 		excess += (velocity*velocity - r.BaselineError[k]*r.BaselineError[k]) / float64(len(r.Baseline))
 	}
-	if len(r.Baseline) > 1 && (distuv.ChiSquared{K: float64(len(r.Baseline))}).Survival(chiSquare) < 1e-5 && excess > math.Pow(0.15*r.BaselineScale, 2) {
+	if len(r.Baseline) > 1 && (distuv.ChiSquared{K: float64(len(r.Baseline))}).Survival(chiSquare) < 1e-5 && math.Sqrt(excess) > 0.15*r.BaselineScale {
 		objections = append(objections, fmt.Sprintf("the baseline or the law drifts in time (by a velocity of about %.2g)", math.Sqrt(excess)))
 	}
 	return objections

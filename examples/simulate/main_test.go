@@ -27,7 +27,7 @@ func TestExits(t *testing.T) {
 	assert.Equal(t, 20002, strings.Count(exits, "\n"))
 	assert.InDelta(t, strings.Count(exits, ",0.5,none\n"), 20001*early.Metrics(t)["mass"], 1e-6)
 
-	untilAbsorbed := append(walls, clitest.Set("physics.until_absorbed=true")...)
+	untilAbsorbed := slices.Concat(walls, clitest.Set("physics.until_absorbed=true"))
 	metrics := clitest.Run(t, command, untilAbsorbed...).Metrics(t)
 	assert.InDelta(t, 1, metrics["mean_exit_time"], 4*metrics["mean_exit_time_se"])
 	assert.InDelta(t, 1, metrics["mean_exit_time_baseline"], 1e-8)

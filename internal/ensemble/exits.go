@@ -49,6 +49,11 @@ func writeExits(ctx context.Context, job *cli.Job, system langevin.System) error
 		return err
 	}
 
+	report(job, &tally, exact, known)
+	return nil
+}
+
+func report(job *cli.Job, tally *langevin.Tally, exact fokkerplanck.Passage, known bool) {
 	results := &job.Results
 	results.Add("exits_left", "Exits on the left", float64(tally.Left))
 	results.Add("exits_right", "Exits on the right", float64(tally.Right))
@@ -56,7 +61,7 @@ func writeExits(ctx context.Context, job *cli.Job, system langevin.System) error
 	mean, standardError, err := tally.MeanTime()
 	if err != nil {
 		job.Warn(err.Error() + ". Set physics.until_absorbed = true to run until all have left")
-		return nil
+		return
 	}
 	if known && !math.IsInf(exact.MeanTime, 0) {
 		results.Compare("mean_exit_time", "Mean exit time", mean, "solver", exact.MeanTime)
@@ -67,7 +72,6 @@ func writeExits(ctx context.Context, job *cli.Job, system langevin.System) error
 		results.Add("mean_exit_time", "Mean exit time", mean)
 	}
 	results.Add("mean_exit_time_se", "Its standard error", standardError)
-	return nil
 }
 
 // passage is the solver's answer, for the systems that it takes.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/driftwell-sci/driftwell/histogram"
 	"github.com/driftwell-sci/driftwell/internal/cli"
+	"github.com/driftwell-sci/driftwell/internal/clock"
 	"github.com/driftwell-sci/driftwell/internal/settings"
 	"github.com/driftwell-sci/driftwell/langevin"
 	"github.com/driftwell-sci/driftwell/langevin/trackio"
@@ -64,9 +65,11 @@ func Import(ctx context.Context, job *cli.Job, observe Observer) error {
 	}
 
 	last := settings.Count(steps[len(steps)-1])
-	// The original leaves out its last frame.
-	if described != nil && last < described.Physics.TotalTime-described.Physics.Timestep {
-		return fmt.Errorf("%s is truncated: it ends at step %d, but the parameter.txt beside it says %d", path, last, described.Physics.TotalTime)
+	if described != nil {
+		run := described.Simulation()
+		if err := (trackio.Parameters{Dt: run.Dt, Steps: run.Steps, SaveEvery: run.SaveEvery}).CheckEnd(clock.After(0, int(last), run.Dt)); err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
 	}
 	if s.Physics.TotalTime = last; len(steps) > 1 {
 		s.Physics.Timestep = settings.Count(steps[1] - steps[0])

@@ -55,7 +55,7 @@ type Report struct {
 	Settings       string
 }
 
-// A Verdict, if it has Text, comes before all else.
+// A Verdict comes before all else, if it has Text.
 type Verdict struct {
 	Text string
 	Good bool

@@ -81,7 +81,7 @@ func (b *Basis) features(x []float64) linalg.Matrix {
 	f, spare := linalg.New(terms, len(x)), make([]float64, len(x))
 	u := f.Row(units)
 	for i := range x {
-		u[i] = b.input(b.held(onRing(x[i], b.walls)))
+		u[i] = b.input(b.held(b.walls.Wrap(x[i])))
 	}
 	for unit := range b.slopes {
 		kernel.Polynomial(f.Row(unit), u, []float64{b.biases[unit], b.slopes[unit]})

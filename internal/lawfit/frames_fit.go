@@ -82,7 +82,8 @@ func (f *Frames) newFit(workers *team.Team) *frameFit {
 	// above is the range of cells that ever hold the given share of the usual peak.
 	above := func(share float64) (first, end int) {
 		least := share * floats.Max(mean) / float64(len(frames))
-		for end = len(peaks); peaks[end-1] < least; end-- {
+		for end = len(peaks); peaks[end-1] < least; {
+			end--
 		}
 		return slices.IndexFunc(peaks, func(peak float64) bool { return peak >= least }), end
 	}

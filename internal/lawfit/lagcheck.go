@@ -26,11 +26,11 @@ func (f *trackFit) check(ctx context.Context, result *TrackResult) error {
 	var moves [2]float64
 	for multiple := 1; multiple <= mostMultiple; multiple *= 2 {
 		p, err := f.pair([]lag{{f.lag * multiple, 1}}, f.camera)
-		if multiple > 1 && (err != nil || p.count() < LeastSteps) {
-			break
-		}
-		if err != nil {
+		if multiple == 1 && err != nil {
 			return err
+		}
+		if multiple > 1 && (p == nil || p.count() < LeastSteps) { // the tracks are too short
+			break
 		}
 		expected := make([][]float64, len(p.transitions))
 		err = f.workers.Try(ctx, len(expected), func(worker, k int) error {
@@ -51,7 +51,7 @@ func (f *trackFit) check(ctx context.Context, result *TrackResult) error {
 		result.Lags = append(result.Lags, c)
 		for field, scale := range [2][2]float64{{c.Drift, c.DriftError}, {c.Diffusion, c.DiffusionError}} {
 			if multiple <= mostTrusted { // what chance explains is in the errors already
-				moves[field] = max(moves[field], math.Sqrt(max(math.Pow(scale[0]-1, 2)-4*scale[1]*scale[1], 0)))
+				moves[field] = max(moves[field], math.Sqrt(max((scale[0]-1)*(scale[0]-1)-4*scale[1]*scale[1], 0)))
 			}
 		}
 	}

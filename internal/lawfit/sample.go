@@ -67,14 +67,7 @@ func newSample(tracks langevin.Tracks, walls langevin.Walls) (*sample, error) {
 }
 
 // position is that of a row, between the walls of a ring.
-func (s *sample) position(row int) float64 { return onRing(s.x[row], s.walls) }
-
-func onRing(x float64, walls langevin.Walls) float64 {
-	if period := walls.Right.At - walls.Left.At; walls.Left.Kind == langevin.Periodic {
-		return x - period*math.Floor((x-walls.Left.At)/period)
-	}
-	return x
-}
+func (s *sample) position(row int) float64 { return s.walls.Wrap(s.x[row]) }
 
 // eachPair visits every row that has another, lag rows later, in its track.
 func (s *sample) eachPair(lag int, visit func(from, to int)) {

@@ -56,7 +56,7 @@ func (s Snapshots) Fit(ctx context.Context, workers *team.Team, progress func(fl
 	low, high := math.Inf(1), math.Inf(-1)
 	for _, frame := range s.Frames {
 		for i, x := range frame.X {
-			if x = onRing(x, s.Walls); i%(1+len(frame.X)*len(s.Frames)/100_000) == 0 {
+			if x = s.Walls.Wrap(x); i%(1+len(frame.X)*len(s.Frames)/100_000) == 0 {
 				sorted = append(sorted, x)
 			}
 			low, high = min(low, x), max(high, x)
@@ -116,7 +116,7 @@ func (f *snapshotFit) bin(cells int) {
 		members += float64(len(frame.X))
 		f.times[last] += (age - f.times[last]) * float64(len(frame.X)) / members
 		for _, x := range frame.X {
-			if place := (onRing(x, f.Walls) - f.x[0]) / f.h; math.Abs(place-float64(cells)/2) < 0.6*float64(cells) {
+			if place := (f.Walls.Wrap(x) - f.x[0]) / f.h; math.Abs(place-float64(cells)/2) < 0.6*float64(cells) {
 				nearest, shares := spline(place)
 				for k, share := range shares {
 					f.counts[last][folded(nearest+k-1, cells, f.ends[0])] += share

@@ -108,8 +108,9 @@ func (t Tracks) newFit(s *sample, workers *team.Team) (*trackFit, error) {
 
 // approach fits the cubic law, and again on longer lags for as long as the noise proves larger than they allowed for.
 func (f *trackFit) approach(ctx context.Context) error {
-	for ratio, again := 0.0, true; again; again = f.noiseRatio() > 0.3+2*ratio {
-		if ratio = f.noiseRatio(); ratio > 100 {
+	for {
+		ratio := f.noiseRatio()
+		if ratio > 100 {
 			return fmt.Errorf("the noise, about %.3g, hides the motion: its variance is over 100 times what diffusion adds in a step", math.Sqrt(f.camera.variance(f.weights[noiseWeight:])))
 		}
 		if err := f.use(ratio); err != nil {
@@ -118,8 +119,10 @@ func (f *trackFit) approach(ctx context.Context) error {
 		if err := f.converge(ctx, 12, near); err != nil {
 			return err
 		}
+		if f.noiseRatio() <= 0.3+2*ratio {
+			return f.straighten(ctx, f.warp)
+		}
 	}
-	return f.straighten(ctx, f.warp)
 }
 
 func (f *trackFit) typicalDiffusion() float64 {

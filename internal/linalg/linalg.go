@@ -3,6 +3,7 @@ package linalg
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -107,7 +108,7 @@ func (m Matrix) Solve(b []float64) {
 		b[i] /= row[0]
 		kernel.Float64.AddScaled(b[i+1:], row[1:], -b[i])
 	}
-	for i := len(b) - 1; i >= 0; i-- {
+	for i := range slices.Backward(b) {
 		row := m.Row(i)[i:]
 		b[i] = (b[i] - floats.Dot(row[1:], b[i+1:])) / row[0]
 	}

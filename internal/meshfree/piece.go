@@ -50,8 +50,11 @@ func through(rho0, y0, rho1, y1 float64) Line {
 	return Line{y0 - slope*rho0, slope}
 }
 
-// Outputs is the number of a piece's outputs, and Inputs that of its inputs.
-const Inputs, Outputs = 2, 3
+// The numbers of a piece's inputs and outputs.
+const (
+	Inputs  = 2
+	Outputs = 3
+)
 
 // Adopt gives a piece that has been read from a file its network, and reports whether the two fit.
 func (p *Piece) Adopt(network *nn.Network) bool {

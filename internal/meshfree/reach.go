@@ -37,15 +37,12 @@ func (p *physics) bounds() [2]float64 {
 
 // fields returns D and the drift v - D′ that carries the density, so that the current is carried·P - D·P′.
 func (p *physics) fields(x []float64, t float64) (carried, diffusion []float64, err error) {
-	n, period := len(x), p.period()
+	n := len(x)
 	memory := make([]float64, 4*n)
 	carried, diffusion = memory[:n], memory[n:2*n]
 	slope, positions := memory[2*n:3*n], memory[3*n:]
 	for i, position := range x {
-		if period > 0 {
-			position -= period * math.Floor((position-p.walls.Left.At)/period)
-		}
-		positions[i] = p.origin + position
+		positions[i] = p.origin + p.walls.Wrap(position)
 	}
 	if err := p.law.Eval(carried, diffusion, positions, p.epoch+t); err != nil {
 		return nil, nil, err

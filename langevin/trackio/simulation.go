@@ -60,7 +60,7 @@ func (o *observations) readSimulation(ctx context.Context, path string) error {
 	if file.Manifest != nil {
 		return nil
 	}
-	return p.checkEnd(last)
+	return p.CheckEnd(last)
 }
 
 func (o *observations) nameSimulated(format Format) error {
@@ -105,7 +105,7 @@ func (o *observations) readOriginalTable(ctx context.Context, path string, t *ta
 	for seen := range o.all {
 		last = max(last, seen.t)
 	}
-	return p.checkEnd(last)
+	return p.CheckEnd(last)
 }
 
 func (o *observations) wholeTimes() bool {
@@ -136,8 +136,9 @@ func parametersBeside(path string) (*Parameters, error) {
 	return &p, nil
 }
 
-// checkEnd allows for the last frame, which the original leaves out.
-func (p Parameters) checkEnd(last float64) error {
+// CheckEnd returns an error if a run that ends at the given time is shorter than its parameters
+// say. It allows for the last frame, which the original leaves out.
+func (p Parameters) CheckEnd(last float64) error {
 	if last < clock.After(0, p.Steps-p.SaveEvery, p.Dt) {
 		return fmt.Errorf("it is truncated: it ends at t = %v, but the parameter.txt beside it says %d steps of %v", last, p.Steps, p.Dt)
 	}
