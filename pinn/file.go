@@ -6,14 +6,8 @@ import (
 	"io"
 
 	"github.com/driftwell-sci/driftwell/internal/modelfile"
+	"github.com/driftwell-sci/driftwell/internal/pinnfile"
 	"github.com/driftwell-sci/driftwell/nn"
-)
-
-const (
-	predictorKind = "predictor"
-	denseKind     = "dense"
-	markovKind    = "markov"
-	solutionKind  = "solution"
 )
 
 var errInconsistent = errors.New("the model's header does not fit its network")
@@ -36,11 +30,13 @@ func load[H predictorHeader | denseHeader | markovHeader](r io.Reader, kind stri
 }
 
 // Save writes the model in a versioned, checksummed format that [LoadPredictor] reads back exactly.
-func (p *Predictor) Save(w io.Writer) error { return save(w, predictorKind, p.header, p.network) }
+func (p *Predictor) Save(w io.Writer) error {
+	return save(w, pinnfile.PredictorKind, p.header, p.network)
+}
 
 // LoadPredictor reads all of r as a saved predictor. A truncated or damaged file is an error.
 func LoadPredictor(r io.Reader) (*Predictor, error) {
-	h, network, err := load[predictorHeader](r, predictorKind)
+	h, network, err := load[predictorHeader](r, pinnfile.PredictorKind)
 	if err != nil {
 		return nil, err
 	}
@@ -51,11 +47,11 @@ func LoadPredictor(r io.Reader) (*Predictor, error) {
 }
 
 // Save writes the model in a versioned, checksummed format that [LoadDense] reads back exactly.
-func (p *Dense) Save(w io.Writer) error { return save(w, denseKind, p.header, p.network) }
+func (p *Dense) Save(w io.Writer) error { return save(w, pinnfile.DenseKind, p.header, p.network) }
 
 // LoadDense reads all of r as a saved dense propagator. A truncated or damaged file is an error.
 func LoadDense(r io.Reader) (*Dense, error) {
-	h, network, err := load[denseHeader](r, denseKind)
+	h, network, err := load[denseHeader](r, pinnfile.DenseKind)
 	if err != nil {
 		return nil, err
 	}
@@ -66,11 +62,13 @@ func LoadDense(r io.Reader) (*Dense, error) {
 }
 
 // Save writes the model in a versioned, checksummed format that [LoadMarkov] reads back exactly.
-func (m *Markov) Save(w io.Writer) error { return save(w, markovKind, m.header, m.law.Network) }
+func (m *Markov) Save(w io.Writer) error {
+	return save(w, pinnfile.MarkovKind, m.header, m.law.Network)
+}
 
 // LoadMarkov reads all of r as a saved Markov propagator. A truncated or damaged file is an error.
 func LoadMarkov(r io.Reader) (*Markov, error) {
-	h, network, err := load[markovHeader](r, markovKind)
+	h, network, err := load[markovHeader](r, pinnfile.MarkovKind)
 	if err != nil {
 		return nil, err
 	}
@@ -89,12 +87,12 @@ func (s *Solution) Save(w io.Writer) error {
 		}
 		header.Bytes = append(header.Bytes, payload.Len()-before)
 	}
-	return modelfile.Write(w, solutionKind, header, payload.Bytes())
+	return modelfile.Write(w, pinnfile.SolutionKind, header, payload.Bytes())
 }
 
 // LoadSolution reads all of r as a saved mesh-free solution. A truncated or damaged file is an error.
 func LoadSolution(r io.Reader) (*Solution, error) {
-	h, payload, err := modelfile.Read[solutionHeader](r, solutionKind)
+	h, payload, err := modelfile.Read[solutionHeader](r, pinnfile.SolutionKind)
 	if err != nil {
 		return nil, err
 	}

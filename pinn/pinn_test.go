@@ -199,6 +199,21 @@ func TestMarkovLearnsADoubleWell(t *testing.T) {
 	assert.InDeltaSlice(t, fields(system), fields(markov.System()), 0.01)
 }
 
+func TestMarkovClosesTheLoopOverSeveralWells(t *testing.T) {
+	if testing.Short() {
+		t.Skip("takes long without vector kernels")
+	}
+	system := langevin.System{
+		Drift:     langevin.Func(func(x float64) float64 { return 2*math.Sin(3*x) - 0.2*x }),
+		Diffusion: langevin.Func(func(x float64) float64 { return 0.6 + 0.3*math.Cos(x) }),
+		Start:     langevin.Start{X: 0.5}, Walls: langevin.Box(-4, 4),
+	}
+	times := run.Times(0)
+	want := reference(t, system, histogram.Grid{Min: -4, Max: 4, Cells: 300}, times)
+	markov := trainMarkov(t, pinn.PropagatorProblem{Frames: want[:seedFrame+1], Walls: system.Walls})
+	assert.Less(t, score(t, rollout.ClosedLoop(t.Context(), markov, want[seedFrame], times[seedFrame:]), want).WorstL1(), 0.005)
+}
+
 func TestMarkovKeepsASimpleLawWhenTheGridIsAtFault(t *testing.T) {
 	entering := free(5, 1)
 	entering.Start.X = -30

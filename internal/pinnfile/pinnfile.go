@@ -52,3 +52,11 @@ type Solution struct {
 	Pieces   []*meshfree.Piece `json:"pieces"`
 	Bytes    []int             `json:"bytes"` // of each piece's network in the payload
 }
+
+// The kinds of model.
+const (
+	PredictorKind = "predictor"
+	DenseKind     = "dense"
+	MarkovKind    = "markov"
+	SolutionKind  = "solution"
+)

@@ -12,7 +12,7 @@ import (
 // WritePredictor writes [pinn.Predictor.Predict] as a graph from "histogram" [batch, cells] and
 // "t" [batch, 1] to "density", all float32. A time outside the predictor's range counts as the nearest within it.
 func WritePredictor(w io.Writer, p *pinn.Predictor) error {
-	h, network, err := openSingle[pinnfile.Predictor](p.Save, "predictor")
+	h, network, err := openSingle[pinnfile.Predictor](p.Save, pinnfile.PredictorKind)
 	if err != nil {
 		return err
 	}
@@ -38,7 +38,7 @@ type denseHeader struct {
 
 // WriteDense writes [pinn.Dense.Step] as a graph from "density" [batch, cells] and "dt" [batch, 1] to "next", all float32.
 func WriteDense(w io.Writer, p *pinn.Dense) error {
-	h, network, err := openSingle[denseHeader](p.Save, "dense")
+	h, network, err := openSingle[denseHeader](p.Save, pinnfile.DenseKind)
 	if err != nil {
 		return err
 	}

@@ -15,7 +15,7 @@ import (
 // WriteSolution writes [pinn.Solution.At] as a graph from "points" [batch, 2], as (x, t), to "density"
 // [batch, 1], both float64. A time outside the solution's range counts as the nearest within it.
 func WriteSolution(w io.Writer, s *pinn.Solution) error {
-	h, networks, err := open[pinnfile.Solution](s.Save, "solution")
+	h, networks, err := open[pinnfile.Solution](s.Save, pinnfile.SolutionKind)
 	if err != nil {
 		return err
 	}
