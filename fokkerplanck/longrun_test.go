@@ -90,7 +90,9 @@ func TestRates(t *testing.T) {
 		assert.InEpsilonSlice(t, c.want, got, 3e-7, name)
 	}
 	_, err := solver(t, free(1, 1), standard).Rates(t.Context(), 1)
-	assert.ErrorContains(t, err, "nothing confines")
+	require.ErrorContains(t, err, "nothing confines")
+	_, err = solver(t, system(t, "-3*x/(1 + x^2)", "1", 0, open), standard).Rates(t.Context(), 1)
+	assert.ErrorContains(t, err, "a power of time")
 }
 
 func TestFirstPassage(t *testing.T) {

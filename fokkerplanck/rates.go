@@ -57,6 +57,12 @@ func (s *Solver) Rates(ctx context.Context, count int) ([]float64, error) {
 		rates[k] = math.Exp(rates[k])
 	}
 	slices.Sort(rates)
+	// A tail that falls only as a power relaxes as slowly as diffusion crosses however much of it is kept.
+	if length := t.breaks[len(t.breaks)-1] - t.breaks[0]; err == nil && length > 1e11*(s.grid.Max-s.grid.Min) {
+		if d := []float64{0}; s.law.Eval([]float64{0}, d, t.breaks[len(t.breaks)/2:][:1], t.t) == nil && rates[0]*length*length < 1e9*d[0] {
+			return nil, errors.New("there is no slowest rate: the tail is so heavy that the density relaxes as a power of time")
+		}
+	}
 	return rates, err
 }
 

@@ -159,7 +159,7 @@ func (s *state) runTo(ctx context.Context, until float64) error {
 			s.elapsed += dt
 		}
 		if x, found := s.fine.stranded(1e-3 * s.solver.tolerance * s.fine.inside); found {
-			return s.solver.law.Eval([]float64{0}, []float64{0}, []float64{x}, s.fine.t)
+			return fmt.Errorf("%w, and particles get there; if they should not, put a wall before it", s.solver.law.Eval([]float64{0}, []float64{0}, []float64{x}, s.fine.t))
 		}
 	}
 	s.elapsed = until

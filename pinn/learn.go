@@ -18,7 +18,9 @@ import (
 type TrackProblem struct {
 	// Tracks may be many and short or one and long, with gaps and uneven intervals. They need 100 steps in all.
 	Tracks langevin.Tracks
-	Walls  langevin.Walls
+	// Walls are those that are known. At an open end where the positions stop abruptly, a reflecting
+	// wall is assumed; [Estimate.System] has it.
+	Walls langevin.Walls
 	// Exposure is the time over which the camera averaged each position.
 	Exposure float64
 	// Noise is the standard deviation of the localisation error. If it is nil, it is estimated.
@@ -48,7 +50,7 @@ func LearnTracks(ctx context.Context, problem TrackProblem, settings MarkovSetti
 	if err != nil {
 		return nil, err
 	}
-	e, err := newEstimate(result.Estimate, problem.Walls, result.Interval, settings)
+	e, err := newEstimate(result.Estimate, result.Walls, result.Interval, settings)
 	if err != nil {
 		return nil, err
 	}

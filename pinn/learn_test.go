@@ -137,6 +137,38 @@ func TestFaultsOfSimplerEstimators(t *testing.T) {
 	}
 }
 
+func TestArtefactsOfTheRecording(t *testing.T) {
+	each := func(tracks langevin.Tracks, f func(float64) float64) langevin.Tracks {
+		for _, track := range tracks {
+			for i, x := range track.X {
+				track.X[i] = f(x)
+			}
+		}
+		return tracks
+	}
+	film := recording{tracks: 100, frames: 300, ticks: 10}
+	pixels := func(size float64) langevin.Tracks {
+		return each(film.film(t, trap), func(x float64) float64 { return size * math.Round(x/size) })
+	}
+	rounded := learn(t, pinn.TrackProblem{Tracks: pixels(0.3)})
+	assertLaw(t, rounded, trap, -0.9, 0.9, [2]float64{0.2, 0.06})
+	assert.InEpsilon(t, 0.3/math.Sqrt(12), rounded.Noise, 0.1)
+
+	boxed := free(0, 1)
+	boxed.Walls = langevin.Box(-1, 1)
+	found := learn(t, pinn.TrackProblem{Tracks: film.film(t, boxed)})
+	assertLaw(t, found, boxed, -1, 1, [2]float64{0.3, 0.03})
+	assert.InDelta(t, 1, found.System().Walls.Right.At, 1e-3)
+
+	for want, tracks := range map[string]langevin.Tracks{
+		"rounded to 1":        pixels(1),
+		"give periodic walls": each(film.film(t, free(1, 1)), langevin.Ring(0, 2*math.Pi).Wrap),
+	} {
+		_, err := pinn.LearnTracks(t.Context(), pinn.TrackProblem{Tracks: tracks}, pinn.MarkovSettings{})
+		assert.ErrorContains(t, err, want)
+	}
+}
+
 func TestTheLawDoesNotDependOnUnitsOriginWorkersOrRowsOfNaN(t *testing.T) {
 	tracks := recording{tracks: 50, frames: 200, ticks: 10, noise: 0.08}.film(t, doubleWell)
 	profile := func(length, time, origin float64, workers int, holes bool) []float64 {
@@ -217,6 +249,11 @@ func TestWhatIsNotADiffusionIsCalledSo(t *testing.T) {
 		"wrong shape": spoil(func(_ *rand.Rand, particle int, track langevin.Track) {
 			for i := range track.X {
 				track.X[i] = track.X[i]*float64(1+2*(particle%2)) + 2*float64(particle%5)
+			}
+		}),
+		"long steps follow": spoil(func(_ *rand.Rand, particle int, track langevin.Track) {
+			for i := range track.X {
+				track.X[i] *= 1 + 0.7*float64(particle%2)
 			}
 		}),
 		"drifts in time": spoil(func(_ *rand.Rand, _ int, track langevin.Track) {

@@ -35,7 +35,7 @@ type LagCheck struct {
 	Drift, DriftError         float64
 	Diffusion, DiffusionError float64
 	// Miss is the Chapman-Kolmogorov check: the L1 distance between the joint density of the pairs
-	// and what the law makes of their first positions. SamplingMiss is what chance alone would make it.
+	// and what the law makes of their first positions. SamplingMiss is what chance, and any rounding to pixels, would make it.
 	Miss, SamplingMiss float64
 	// Observed and Predicted are the densities of the displacement.
 	Observed, Predicted histogram.Density
@@ -44,9 +44,12 @@ type LagCheck struct {
 // Residuals describes the steps' normal scores: where each falls in the distribution that the
 // law predicts for it, as a standard normal number. For a diffusion they are independent.
 type Residuals struct {
-	Count    int
-	Density  histogram.Density
-	Kurtosis float64 // 3 for a normal distribution
+	Count   int
+	Density histogram.Density
+	// Persistence is the correlation between the squares of scores a few steps apart. It shows a D that differs
+	// between particles or changes in time: one that scatters by a quarter makes it about 0.03.
+	Persistence, PersistenceError float64
+	Kurtosis                      float64 // 3 for a normal distribution
 	// Autocorrelation is that between steps 1, 2, … apart. Noise and blur alone would make it about FromCamera.
 	Autocorrelation, AutocorrelationError []float64
 	FromCamera                            []float64
@@ -72,6 +75,9 @@ func (r Residuals) objections(exposure float64) (objections []string) {
 	}
 	if math.Abs(r.Kurtosis-3) > max(0.7, 2*sure*math.Sqrt(24/float64(r.Count))) {
 		objections = append(objections, fmt.Sprintf("the steps have the wrong shape (kurtosis %.1f in place of 3), as when particles differ or jump", r.Kurtosis))
+	}
+	if r.Persistence > max(0.025, sure*r.PersistenceError) {
+		objections = append(objections, fmt.Sprintf("long steps follow long ones (correlation %.2f), so the diffusion differs between particles or changes in time", r.Persistence))
 	}
 	var chiSquare, excess float64
 	for k, velocity := range r.Baseline {

@@ -99,8 +99,16 @@ func (s *study) learn(ctx context.Context, progress func(float64)) error {
 		return err
 	}
 	s.first, s.last = problem.Tracks.Ends()
-	s.estimate, err = pinn.LearnTracks(ctx, problem, fit)
-	return err
+	if s.estimate, err = pinn.LearnTracks(ctx, problem, fit); err != nil {
+		return err
+	}
+	found := s.estimate.System().Walls
+	for _, wall := range []langevin.Wall{found.Left, found.Right} {
+		if wall != walls.Left && wall != walls.Right {
+			s.Warn(fmt.Sprintf("the positions stop abruptly at %.6g, which is taken for a reflecting wall; [walls] can say otherwise", wall.At))
+		}
+	}
+	return nil
 }
 
 // predict forecasts from the last positions, or from the first if it is to end within the data.

@@ -5,12 +5,16 @@ import (
 	"math"
 
 	"github.com/driftwell-sci/driftwell/histogram"
+	"github.com/driftwell-sci/driftwell/langevin"
 )
 
 // checkSetup looks for settings under which the scores would mislead.
 func (s *study) checkSetup() error {
 	start := s.reference[s.seed]
-	if start.Mass() < 0.01 {
+	if start.Mass() < 0.01 && s.system.Walls.Has(langevin.Absorbing) {
+		return fmt.Errorf("at t = %v, where the rollout starts, the density has been absorbed or has left the grid: "+
+			"change the start, physics.total_time, or analytic.x_min and analytic.x_max", start.T)
+	} else if start.Mass() < 0.01 {
 		return fmt.Errorf("at t = %v, where the rollout starts, the density has left the grid: change analytic.x_min and analytic.x_max", start.T)
 	}
 	if cells := math.Sqrt(start.Variance()) / start.Grid.Width(); cells < 3.9 {

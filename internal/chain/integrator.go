@@ -22,6 +22,7 @@ type Integrator struct {
 	implicit
 	Tolerance float64 // of an implicit step, as a share of the mass
 	trial     float64 // the length that an implicit step is thought to allow
+	MostWork  float64 // at which [Integrator.Run] gives up, or 0
 	Work      float64 // in cell updates
 }
 

@@ -2,6 +2,7 @@ package chain
 
 import (
 	"context"
+	"errors"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -50,6 +51,9 @@ func (n *Integrator) Run(ctx context.Context, o *Operator, p []float64, t float6
 		next, step, err := n.Advance(ctx, o, p, 0, t)
 		if err != nil {
 			return nil, err
+		}
+		if n.MostWork > 0 && n.Work > n.MostWork {
+			return nil, errors.New("the law is too stiff to run")
 		}
 		copy(p, next)
 		t, taken = t-step.Dt, append(taken, step)

@@ -93,6 +93,9 @@ func (w *workspace) advance(ctx context.Context, dt float64) error {
 	if w.played++; w.replay {
 		return w.Replay(ctx, &w.operator, w.vector, w.steps[w.played-1])
 	}
+	// A wild law must fail quickly. A sound one takes some tens of implicit steps, or hops enough to cross the lattice a few times.
+	cells := float64(len(w.vector))
+	w.Work, w.MostWork = 0, cells*(5e4+20*cells)
 	steps, err := w.Run(ctx, &w.operator, w.vector, dt, nil)
 	w.steps = append(w.steps, steps)
 	return err

@@ -25,7 +25,7 @@ func (f *trackFit) check(ctx context.Context, result *TrackResult) error {
 	const mostMultiple, mostTrusted = 16, 8
 	var moves [2]float64
 	for multiple := 1; multiple <= mostMultiple; multiple *= 2 {
-		p, err := f.pair([]lag{{f.lag * multiple, 1}}, f.camera)
+		p, err := f.pair([]lag{{f.lag * multiple, 1}}, f.camera, f.camera.variance(f.weights[noiseWeight:]))
 		if multiple == 1 && err != nil {
 			return err
 		}
@@ -79,6 +79,7 @@ func (p *pairing) compare(expected [][]float64, rows int) LagCheck {
 		}
 	}
 	std := math.Sqrt(squares - mean*mean)
+	c.SamplingMiss = 0.15 * p.pixel * p.pixel / (std * std) // pixels leave a staircase
 	grid := histogram.Grid{Min: mean - 5*std, Max: mean + 5*std, Cells: 80}
 	c.Observed, c.Predicted = histogram.NewDensity(grid, c.Interval), histogram.NewDensity(grid, c.Interval)
 	for k, t := range p.transitions {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/driftwell-sci/driftwell/internal/linalg"
 	"github.com/driftwell-sci/driftwell/langevin"
@@ -48,7 +49,7 @@ func (p *pairing) layOut(c camera) error {
 	}
 	switch {
 	case lost > all/2:
-		return errors.New("the drift carries a particle over 17 times further in a step than diffusion does, which is too far to fit; subtract the mean motion first")
+		return errors.New("the drift carries a particle over 20 times further in a step than diffusion does, which is too far to fit; subtract the mean motion first")
 	case len(p.transitions) == 0:
 		return errNoPairs
 	}
@@ -64,7 +65,8 @@ func (p *pairing) newTransition(h *heap, node int, classVariance float64, c came
 	// A rare long step may be a hop over a barrier, so the lattice reaches out for it.
 	low := t.from + min(-3*std, mean-6*std, max(h.shortest-2*std, mean-20*std))
 	high := t.from + max(3*std, mean+6*std, min(h.longest+2*std, mean+20*std))
-	spacing := min(std/cellsPerStd, 0.35*std*std/math.Abs(mean), max(p.spread/12, std/12))
+	diffused := max(std*std-2*p.noise, std*std/4) // the drift must not outrun that across a cell
+	spacing := min(std/cellsPerStd, 0.55*diffused/math.Abs(mean), max(p.spread/12, std/12))
 
 	if left, right := p.walls.Bounds(); !p.walls.Has(langevin.Periodic) {
 		if low <= left {
@@ -106,4 +108,37 @@ func (p *pairing) tweedie(counts []float64, node int, at float64) (slope, bend f
 		skew = 0
 	}
 	return (mean - skew/(2*variance)) / variance / window, (1 - 1/variance) / (window * window)
+}
+
+// layOutNodes makes them closer where there is more data, and closer still at a wall, where the law of a step changes fast.
+func (s *sample) layOutNodes() {
+	steps := float64(len(s.x) - len(s.ends))
+	count := min(max(math.Round(math.Sqrt(steps)/4), 3), max(48, 2*(s.warp.at(1)-s.warp.at(0))/s.stepStd), 80)
+	count = math.Round(min(count, max(16, 400*s.stepStd*s.stepStd/(s.stepMean*s.stepMean)))) // a strong drift makes each costly, and blurs the detail
+	for k := 0.0; k <= count; k++ {
+		s.breaks = append(s.breaks, s.warp.at(k/count))
+	}
+	for side, wall := range []langevin.Wall{s.walls.Left, s.walls.Right} {
+		for depth := 0.0; depth < 8 && (wall.Kind == langevin.Reflecting || wall.Kind == langevin.Absorbing); depth += max(0.3, depth/4) {
+			s.breaks = append(s.breaks, wall.At+float64(1-2*side)*depth*s.stepStd)
+			if depth > 0 && depth < 2 { // noise puts some observations beyond it
+				s.breaks = append(s.breaks, wall.At-float64(1-2*side)*depth*s.stepStd)
+			}
+		}
+	}
+	slices.Sort(s.breaks)
+	closest := min(s.stepStd/8, s.spread/100)
+	s.breaks = slices.CompactFunc(s.breaks, func(a, b float64) bool { return math.Abs(a-b) < closest/8 })
+	s.breaks[len(s.breaks)-1] += closest / 8 // so that the last node holds the highest position
+
+	s.nodes, s.blocks = make([]uint8, len(s.x)), int(min(max(steps/100, 8), 64))
+	node := 0
+	for row := range s.x {
+		if x := s.position(row); node < 0 || node >= len(s.breaks)-1 || x < s.breaks[node] || x >= s.breaks[node+1] {
+			node = sort.SearchFloat64s(s.breaks, math.Nextafter(x, math.Inf(1))) - 1
+		}
+		if s.nodes[row] = uint8(node); node < 0 || node >= len(s.breaks)-1 {
+			s.nodes[row] = noNode
+		}
+	}
 }

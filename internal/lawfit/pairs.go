@@ -39,6 +39,7 @@ type pairing struct {
 	heaps       [classes][]heap
 	marginals   [classes][]float64
 	transitions []*transition
+	noise       float64 // its variance, as far as that is known yet
 
 	lastDt    float64 // most pairs are as far apart as the one before
 	lastClass int
@@ -60,8 +61,8 @@ func (p *pairing) heapOf(from, to int) (h *heap, class int) {
 
 var errNoPairs = errors.New("too little data: no part of the range has enough pairs of positions, so far apart in time, to fit")
 
-func (s *sample) pair(lags []lag, c camera) (*pairing, error) {
-	p := &pairing{sample: s}
+func (s *sample) pair(lags []lag, c camera, noise float64) (*pairing, error) {
+	p := &pairing{sample: s, noise: noise}
 	low, scale := s.breaks[0], marginalBins/(s.breaks[len(s.breaks)-1]-s.breaks[0])
 	for _, l := range lags {
 		s.eachPair(l.rows, func(from, to int) {

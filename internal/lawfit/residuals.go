@@ -3,7 +3,6 @@ package lawfit
 import (
 	"math"
 	"slices"
-	"sort"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -15,6 +14,7 @@ import (
 type Residuals struct {
 	Count                                 int
 	Density                               histogram.Density
+	Persistence, PersistenceError         float64
 	Kurtosis                              float64
 	Autocorrelation, AutocorrelationError []float64
 	FromCamera                            []float64
@@ -67,6 +67,7 @@ func (f *trackFit) residuals(p *pairing, expected [][]float64) (r Residuals) {
 	variance := second / float64(r.Count)
 	r.Density, r.Kurtosis = counts.Density(0), fourth/second/variance
 	p.correlate(&r, z, f.lag, variance)
+	p.persist(&r, z, f.lag, variance, fourth/float64(r.Count))
 	r.FromCamera = noisyTrap(len(r.Autocorrelation), noise, spreading, information)
 	p.follow(&r, z, f.lag, speed)
 	return r
@@ -87,6 +88,20 @@ func (s *sample) correlate(r *Residuals, z []float64, lag int, variance float64)
 		}
 		r.Autocorrelation, r.AutocorrelationError = append(r.Autocorrelation, sum/count/variance), append(r.AutocorrelationError, math.Sqrt(float64(lag)/count))
 	}
+}
+
+// persist finds the correlation between the squares of scores a few steps apart, where the camera gives them none.
+func (s *sample) persist(r *Residuals, z []float64, lag int, second, fourth float64) {
+	var sum, count float64
+	for _, apart := range []int{2, 3, 5, 8} {
+		s.eachPair(apart*lag, func(from, to int) {
+			if product := (z[from]*z[from] - second) * (z[to]*z[to] - second); !math.IsNaN(product) {
+				sum, count = sum+product, count+1
+			}
+		})
+	}
+	count = max(count, 1)
+	r.Persistence, r.PersistenceError = sum/count/(fourth-second*second), math.Sqrt(float64(lag)/count)
 }
 
 // noisyTrap is the autocorrelation that noise gives the residuals in a harmonic trap
@@ -123,35 +138,4 @@ func (s *sample) follow(r *Residuals, z []float64, lag int, speed float64) {
 			r.BaselineError = append(r.BaselineError, speed*math.Sqrt(float64(lag)/count))
 		}
 	}
-}
-
-// cohort follows the particles that were seen in a narrow range on the flank of the data, for as long as a tenth of them can be.
-func (s *sample) cohort() []langevin.Frame {
-	const most = 20_000
-	low, high := s.warp.at(0.25), s.warp.at(0.32)
-	var members [][2]int // a row, and the end of its track
-	begin := 0
-	for _, end := range s.ends {
-		for row := begin; row < end-1; row++ {
-			if x := s.position(row); x >= low && x <= high {
-				members = append(members, [2]int{row, end})
-			}
-		}
-		begin = end
-	}
-	var frames []langevin.Frame
-	for _, age := range []float64{0, 1, 4, 16, 64, 256} {
-		frame := langevin.Frame{T: age * s.interval}
-		for k := 0; k < len(members); k += 1 + len(members)/most {
-			row, end := members[k][0], members[k][1]
-			later := row + sort.SearchFloat64s(s.t[row:end], s.t[row]+0.98*frame.T)
-			if later < end && s.t[later] <= s.t[row]+1.02*frame.T {
-				frame.X = append(frame.X, s.position(later))
-			}
-		}
-		if len(frame.X) >= max(20, min(len(members), most)/10) {
-			frames = append(frames, frame)
-		}
-	}
-	return frames
 }

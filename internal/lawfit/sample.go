@@ -1,6 +1,7 @@
 package lawfit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -18,15 +19,19 @@ const LeastSteps = 100
 
 // A sample is tracks end to end, without the positions that were not observed.
 type sample struct {
-	t, x   []float64 // on a ring, x is unrolled
-	ends   []int     // of the tracks
-	walls  langevin.Walls
-	warp   warp
-	mean   float64
-	spread float64
+	t, x      []float64 // on a ring, x is unrolled
+	ends      []int     // of the tracks
+	walls     langevin.Walls
+	warp      warp
+	low, high float64 // the extreme positions
+	mean      float64
+	spread    float64
 
 	// interval is the median time between observations. The rest describe steps of about that time.
 	interval, stepMean, stepStd float64
+
+	// pixel is the step to which the positions were rounded, if that matters, and otherwise 0.
+	pixel float64
 
 	// Pairs are grouped by the node in which they start.
 	breaks []float64
@@ -36,7 +41,7 @@ type sample struct {
 
 const noNode = math.MaxUint8
 
-func newSample(tracks langevin.Tracks, walls langevin.Walls) (*sample, error) {
+func newSample(tracks langevin.Tracks, walls langevin.Walls, lag int) (*sample, error) {
 	s := &sample{walls: walls, t: make([]float64, 0, tracks.Rows()), x: make([]float64, 0, tracks.Rows())}
 	low, high := walls.Bounds()
 	for _, track := range tracks {
@@ -59,7 +64,14 @@ func newSample(tracks langevin.Tracks, walls langevin.Walls) (*sample, error) {
 	if steps := len(s.x) - len(s.ends); steps < LeastSteps {
 		return nil, fmt.Errorf("too little data: the tracks have %d steps from one position to the next, and a law needs at least %d", steps, LeastSteps)
 	}
-	if err := s.describe(); err != nil {
+	err := s.describe()
+	if err == nil {
+		err = cmp.Or(s.checkWrapping(), s.checkRounding(lag))
+	}
+	if err == nil && s.repair() {
+		err = s.describe()
+	}
+	if err != nil {
 		return nil, err
 	}
 	s.layOutNodes()
@@ -118,6 +130,7 @@ func (s *sample) describe() error {
 	if err := checkWalls(low, high, s.walls, 6*s.stepStd); err != nil {
 		return err
 	}
+	s.low, s.high, s.pixel = low, high, cmp.Or(s.pixel, pixelOf(sorted, s.stepStd))
 	s.warp, s.mean, s.spread = warpOver(sorted, low, high, s.walls)
 	if memory := stat.Correlation(clipped(positions, sorted), clipped(next, sorted), nil); memory < max(0.03, 2/math.Sqrt(float64(len(next)))) {
 		return fmt.Errorf("each position is unrelated to the one before (correlation %.2g): the interval is too long to show any motion, or the rows are not tracks", memory)
@@ -165,37 +178,4 @@ func warpOver(sorted []float64, low, high float64, walls langevin.Walls) (w warp
 	}
 	mean, std = stat.PopMeanStdDev(append(slices.Clip(sorted), low, high), nil)
 	return newWarp(append(x, high), append(below, 1)), mean, std
-}
-
-// layOutNodes makes them closer where there is more data, and closer still at a wall, where the law of a step changes fast.
-func (s *sample) layOutNodes() {
-	steps := float64(len(s.x) - len(s.ends))
-	count := min(max(math.Round(math.Sqrt(steps)/4), 3), max(48, 2*(s.warp.at(1)-s.warp.at(0))/s.stepStd), 80)
-	count = math.Round(count)
-	for k := 0.0; k <= count; k++ {
-		s.breaks = append(s.breaks, s.warp.at(k/count))
-	}
-	for side, wall := range []langevin.Wall{s.walls.Left, s.walls.Right} {
-		for depth := 0.0; depth < 8 && (wall.Kind == langevin.Reflecting || wall.Kind == langevin.Absorbing); depth += max(0.3, depth/4) {
-			s.breaks = append(s.breaks, wall.At+float64(1-2*side)*depth*s.stepStd)
-			if depth > 0 && depth < 2 { // noise puts some observations beyond it
-				s.breaks = append(s.breaks, wall.At-float64(1-2*side)*depth*s.stepStd)
-			}
-		}
-	}
-	slices.Sort(s.breaks)
-	closest := min(s.stepStd/8, s.spread/100)
-	s.breaks = slices.CompactFunc(s.breaks, func(a, b float64) bool { return math.Abs(a-b) < closest/8 })
-	s.breaks[len(s.breaks)-1] += closest / 8 // so that the last node holds the highest position
-
-	s.nodes, s.blocks = make([]uint8, len(s.x)), int(min(max(steps/100, 8), 64))
-	node := 0
-	for row := range s.x {
-		if x := s.position(row); node < 0 || node >= len(s.breaks)-1 || x < s.breaks[node] || x >= s.breaks[node+1] {
-			node = sort.SearchFloat64s(s.breaks, math.Nextafter(x, math.Inf(1))) - 1
-		}
-		if s.nodes[row] = uint8(node); node < 0 || node >= len(s.breaks)-1 {
-			s.nodes[row] = noNode
-		}
-	}
 }

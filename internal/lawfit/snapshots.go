@@ -45,6 +45,7 @@ type snapshotFit struct {
 	lattice
 	times  []float64
 	counts [][]float64
+	sizes  []float64 // of one of the snapshots that each has merged, which may all show the same particles
 }
 
 // Fit maximises the multinomial likelihood of the snapshots, given one run from the first.
@@ -105,12 +106,13 @@ func (s Snapshots) Fit(ctx context.Context, workers *team.Team, progress func(fl
 // bin counts the snapshots on a lattice. Those within 2% of each other in age count as one, at their mean time.
 func (f *snapshotFit) bin(cells int) {
 	f.lattice, _ = newLattice(f.basis.Low, f.basis.High, f.Walls, cells)
-	f.times, f.counts = nil, nil
+	f.times, f.counts, f.sizes = nil, nil, nil
 	var opened, members float64
 	for _, frame := range f.Frames {
 		age := frame.T - f.Frames[0].T
 		if len(f.times) == 0 || age > 1.02*opened {
 			f.times, f.counts, opened, members = append(f.times, age), append(f.counts, make([]float64, cells)), age, 0
+			f.sizes = append(f.sizes, float64(len(frame.X)))
 		}
 		last := len(f.times) - 1
 		members += float64(len(frame.X))
@@ -165,7 +167,7 @@ func (f *snapshotFit) distance(a, b int) (gap, significance float64) {
 		difference += f.counts[a][i]/totalA - f.counts[b][i]/totalB
 		gap = max(gap, math.Abs(difference))
 	}
-	return gap, gap / math.Sqrt(1/totalA+1/totalB)
+	return gap, gap / math.Sqrt(1/f.sizes[a]+1/f.sizes[b])
 }
 
 // approach fits a cubic law to short runs, each as long as it takes the snapshots to change clearly.

@@ -23,6 +23,7 @@ type Tracks struct {
 // TrackResult is a law from tracks, and the checks on it.
 type TrackResult struct {
 	*Estimate
+	Walls             langevin.Walls // those given, and any that the data shows
 	Interval          float64
 	Noise, NoiseError float64
 	Lags              []LagCheck
@@ -48,7 +49,7 @@ var cubic = [2]smoothness{{powers: [powers]float64{10, 1, 1}}, {powers: [powers]
 // Fit maximises the likelihood of pairs of positions. With noise, tracks are not Markovian, and the pairs at
 // longer lags are what tells noise from diffusion. Their sum is a composite likelihood, which the dispersion allows for.
 func (t Tracks) Fit(ctx context.Context, workers *team.Team, progress func(float64)) (*TrackResult, error) {
-	s, err := newSample(t.Data, t.Walls)
+	s, err := newSample(t.Data, t.Walls, t.Lag)
 	if err != nil {
 		return nil, err
 	}
@@ -71,14 +72,16 @@ func (t Tracks) Fit(ctx context.Context, workers *team.Team, progress func(float
 	if err != nil {
 		return nil, err
 	}
-	result := &TrackResult{Interval: s.interval, Cohort: s.cohort(), Noise: math.Sqrt(f.camera.variance(f.weights[noiseWeight:]))}
+	result := &TrackResult{Interval: s.interval, Cohort: s.cohort(), Walls: s.walls}
+	// Of what a pixel adds to the noise, half is the rounding's and half the dither's.
+	result.Noise = math.Sqrt(max(f.camera.variance(f.weights[noiseWeight:])-s.pixel*s.pixel/12, 0))
 	var hidden float64 // the share of the diffusion that may be noise too faint to see
 	if t.Noise == nil {
 		_, standardError := f.noise(q, f.belief)
-		if result.NoiseError = math.Sqrt(result.Noise*result.Noise+f.camera.unit*standardError) - result.Noise; result.Noise == 0 {
+		if result.NoiseError = math.Sqrt(result.Noise*result.Noise+f.camera.unit*standardError) - result.Noise; f.weights[noiseWeight] == 0 {
 			// Without noise, the first lag alone is the exact likelihood.
 			hidden, f.positive = standardError*f.camera.unit/(f.typicalDiffusion()*s.interval*float64(f.lag)), 0
-			if err := f.use(0); err != nil {
+			if err := f.use(f.noiseRatio()); err != nil {
 				return nil, err
 			}
 			if q, err = f.selectLaw(ctx, leastDispersion, f.judgeNoise, func(float64) {}); err != nil {
@@ -94,7 +97,7 @@ func (t Tracks) Fit(ctx context.Context, workers *team.Team, progress func(float
 
 func (t Tracks) newFit(s *sample, workers *team.Team) (*trackFit, error) {
 	basis := newBasis(s.warp, s.mean, s.spread, levels-1)
-	basis.walls, basis.Diffusion = t.Walls, s.stepStd*s.stepStd/(2*s.interval)
+	basis.walls, basis.Diffusion = s.walls, s.stepStd*s.stepStd/(2*s.interval)
 	basis.Drift = max(math.Abs(s.stepMean)/s.interval, basis.Diffusion/s.spread)
 	f := &trackFit{fit: newFit(basis, workers, 1e-3, []float64{0}), sample: s, lag: t.Lag, camera: camera{exposure: t.Exposure}}
 	f.fields, f.weights[constant] = cubic, s.stepMean/s.interval/basis.Drift
@@ -103,6 +106,7 @@ func (t Tracks) newFit(s *sample, workers *team.Team) (*trackFit, error) {
 	} else if f.camera.known = *t.Noise * *t.Noise; 2*f.camera.known > 1.2*s.stepStd*s.stepStd+basis.Diffusion*t.Exposure {
 		return nil, fmt.Errorf("a noise of %v would by itself make the steps longer than they are, %.3g", *t.Noise, s.stepStd)
 	}
+	f.camera.known += s.pixel * s.pixel / 6
 	return f, nil
 }
 
@@ -141,7 +145,7 @@ func (f *trackFit) use(ratio float64) error {
 	for multiple := 2; (f.positive > 0 || ratio > 0.1) && multiple <= min(max(4, int(4*ratio)), 128); multiple *= 2 {
 		lags = append(lags, lag{f.lag * multiple, math.Pow((1+ratio)/(float64(multiple)+ratio), 2)})
 	}
-	p, err := f.pair(lags, f.camera)
+	p, err := f.pair(lags, f.camera, f.camera.variance(f.weights[noiseWeight:]))
 	if err == nil {
 		f.experiments = p.experiments()
 	}

@@ -55,6 +55,11 @@ func (m *march) begin(ctx context.Context, system langevin.System, duration floa
 	low, high := start.Range()
 	m.physics = physics{law: system.Law(min(high-low+spread, right-left) / 256), origin: origin, epoch: start.T, walls: walls}
 	m.result.Origin = origin
+	for _, wall := range []langevin.Wall{walls.Left, walls.Right} {
+		if _, atWall, err := m.fields([]float64{wall.At}, 0); wall.Kind == langevin.Absorbing && err == nil && atWall[0] < 1e-9*d[0] {
+			return fmt.Errorf("the mesh-free solver cannot take the absorbing wall at %v, where the diffusion vanishes; use the grid solver", origin+wall.At)
+		}
+	}
 	v, d, err := m.fields([]float64{0}, 0)
 	if err != nil {
 		return err
