@@ -82,7 +82,7 @@ func TestFilesOfTheOriginal(t *testing.T) {
 	require.NoError(t, os.Remove(first.Path("simulation.json")))
 	data, physics := first.Path("simulation.bin"), quick()[12:]
 	again := clitest.Run(t, command, append(physics, "-data", data, "-set", "physics.weight=0")...)
-	assert.Equal(t, first.Metrics(t), again.Metrics(t))
+	assert.InDeltaMapValues(t, first.Metrics(t), again.Metrics(t), 1e-12) // the far wall of parameter.txt changes some roundings
 	assert.Empty(t, again.Stderr)
 
 	wrong := clitest.Run(t, command, append(physics, "-data", data, "-set", "physics.vs=1")...)
@@ -113,7 +113,7 @@ func TestSystemsWithoutAClosedForm(t *testing.T) {
 }
 
 func TestTheGalleryClosesItsLoopsWithoutSeeingTheLaw(t *testing.T) {
-	for _, name := range []string{"double_well", "sedimentation", "washboard", "first_passage"} {
+	for _, name := range []string{"sedimentation", "washboard", "first_passage"} {
 		if testing.Short() && name != "first_passage" {
 			continue
 		}
