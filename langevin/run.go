@@ -87,7 +87,7 @@ func (r *run) particleSteps() float64 { return float64(r.Particles) * float64(r.
 
 // firstParticle deals whole groups to the blocks as evenly as it can.
 func (r *run) firstParticle(block int) int {
-	return min((block*(r.groups/r.blocks)+min(block, r.groups%r.blocks))*kernel.Group, r.Particles)
+	return r.First + min((block*(r.groups/r.blocks)+min(block, r.groups%r.blocks))*kernel.Group, r.Particles)
 }
 
 func (r *run) report(particleSteps int) {

@@ -10,6 +10,9 @@ import (
 // MaxParticleSteps is the largest product of particles and steps in one run: days on a large machine.
 const MaxParticleSteps = 1e16
 
+// maxIndex is the highest that a particle may have.
+const maxIndex = 1e16
+
 // Settings says how to simulate a system. Particles, Steps and Dt have no default.
 type Settings struct {
 	Particles int
@@ -17,6 +20,10 @@ type Settings struct {
 	Dt        float64 // the time step
 
 	Scheme Scheme
+
+	// First is the index of the first particle, and must be even. A run gives that part
+	// of any larger ensemble, bit for bit; see [Settings.Shard].
+	First int
 
 	// SaveEvery is the number of steps between frames; 0 means every step.
 	// Frames are saved at step 0, at each multiple, and at the last step.
@@ -37,6 +44,8 @@ func (s Settings) Validate() error {
 	switch {
 	case s.Particles < 1:
 		return fmt.Errorf("the setting Particles must be at least 1, not %d", s.Particles)
+	case s.First < 0 || s.First%2 != 0 || float64(s.First)+float64(s.Particles) > min(maxIndex, math.MaxInt):
+		return fmt.Errorf("the setting First must be even and from 0 to %g, not %d", min(maxIndex, math.MaxInt), s.First)
 	case s.Steps < 1:
 		return fmt.Errorf("the setting Steps must be at least 1, not %d", s.Steps)
 	case s.Scheme < Euler || s.Scheme > Exact:
@@ -49,6 +58,21 @@ func (s Settings) Validate() error {
 		return fmt.Errorf("%d Particles times %d Steps is over the limit of %g", s.Particles, s.Steps, MaxParticleSteps)
 	}
 	return nil
+}
+
+// Shard returns the settings of one of count nearly equal parts of the ensemble, numbered from 0.
+// The parts' particles, in order, are the whole's.
+func (s Settings) Shard(index, count int) (Settings, error) {
+	pairs := ceilDiv(s.Particles, 2)
+	switch {
+	case index < 0 || index >= count:
+		return s, fmt.Errorf("there is no shard %d of %d: they count from 0", index, count)
+	case count > pairs:
+		return s, fmt.Errorf("%d particles make at most %d shards, not %d", s.Particles, pairs, count)
+	}
+	begin := func(index int) int { return min(2*(index*(pairs/count)+min(index, pairs%count)), s.Particles) }
+	s.First, s.Particles = s.First+begin(index), begin(index+1)-begin(index)
+	return s, nil
 }
 
 // Frames is the number of frames that a run saves.

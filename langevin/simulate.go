@@ -64,7 +64,7 @@ func (r *run) stream(ctx context.Context, yield func(Frame) bool) error {
 				if err := s.advance(ctx, &b, first+k); err != nil {
 					return err
 				}
-				copy(positions[k*n+b.first:], s.positions(&b))
+				copy(positions[k*n+b.first-r.First:], s.positions(&b))
 			}
 			blocks[index] = b
 			return nil
@@ -92,7 +92,7 @@ func (r *run) blockByBlock(ctx context.Context, observe func(worker, frame, firs
 			if err := s.advance(ctx, &s.own, frame); err != nil {
 				return err
 			}
-			observe(worker, frame, s.own.first, s.positions(&s.own))
+			observe(worker, frame, s.own.first-r.First, s.positions(&s.own))
 		}
 		return nil
 	})

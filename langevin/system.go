@@ -1,6 +1,7 @@
 package langevin
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -18,6 +19,8 @@ type System struct {
 	// -D·U′ in the isothermal convention, whatever Convention says, so that the
 	// equilibrium is exp(-U) for any D.
 	Potential Field
+
+	Active Activity
 
 	Start Start
 	Walls Walls
@@ -57,7 +60,7 @@ func (s System) Validate() error {
 	if d, ok := ConstantValue(s.Diffusion); ok && d < 0 {
 		return fmt.Errorf("the diffusion must be at least 0, not %v", d)
 	}
-	if err := s.Walls.Validate(); err != nil {
+	if err := cmp.Or(s.Active.Validate(), s.Walls.Validate()); err != nil {
 		return err
 	}
 	return s.Start.validate(s.Walls)

@@ -81,7 +81,7 @@ func (s *Settings) Original(system langevin.System) (trackio.Parameters, bool) {
 	}
 	first, last := system.Start.Range()
 	return trackio.Parameters{Dt: run.Dt, Particles: run.Particles, Diffusion: d, Drift: v, Wall: wall, Steps: run.Steps, SaveEvery: run.SaveEvery},
-		constantDrift && constantDiffusion && first == 0 && last == 0
+		constantDrift && constantDiffusion && first == 0 && last == 0 && !system.Active.Propels()
 }
 
 // ForecastTimes lists the times of a forecast on the given number of cells, in a hundred steps unless forecast.every says otherwise.

@@ -12,10 +12,12 @@ type Settings struct {
 	Physics    Physics         `toml:"physics"`
 	Parameters map[string]Real `toml:"parameters,omitempty"`
 	Walls      Walls           `toml:"walls,omitempty"`
+	Active     Active          `toml:"active,omitempty"`
 	Analytic   Analytic        `toml:"analytic"`
 	Network    Network         `toml:"network"`
 	Training   Training        `toml:"training"`
 	Data       Data            `toml:"data"`
+	Simulate   Simulate        `toml:"simulate,omitempty"`
 	Solve      Solve           `toml:"solve,omitempty"`
 	Learn      Learn           `toml:"learn,omitempty"`
 	Forecast   Forecast        `toml:"forecast,omitempty"`
@@ -54,6 +56,18 @@ type Walls struct {
 type Wall struct {
 	At   *Real `toml:"at,omitempty"`
 	Kind Text  `toml:"kind,omitempty"`
+}
+
+// Active is self-propulsion. Without a kind there is none.
+type Active struct {
+	Kind  Text  `toml:"kind,omitempty"`
+	Speed *Real `toml:"speed,omitempty"`
+	Rate  *Real `toml:"rate,omitempty"`
+}
+
+// Simulate is the flag of the simulate command.
+type Simulate struct {
+	Shard Text `toml:"shard,omitempty"`
 }
 
 // Solve is the flag and the accuracy of the solve command.

@@ -17,6 +17,7 @@ var (
 	conventions = []string{"ito", "stratonovich", "isothermal"}
 	schemes     = []string{"euler", "milstein", "weak2", "exact"}
 	wallKinds   = []string{"open", "reflecting", "absorbing", "periodic"}
+	activeKinds = []string{"passive", "run-and-tumble", "brownian-2d", "brownian-3d"}
 )
 
 // System is the physical system.
@@ -36,6 +37,9 @@ func (s *Settings) System() (system langevin.System, err error) {
 	}
 	if err := system.Validate(); err != nil {
 		return system, fmt.Errorf("%s: %w", s.diffusionKey(), err)
+	}
+	if kind := s.ActiveKind(); kind != langevin.Passive {
+		system.Active = langevin.Activity{Kind: kind, Speed: s.Active.Speed.Or(1), Rate: s.Active.Rate.Or(1)}
 	}
 	if system.Walls, err = s.LibraryWalls(); err != nil {
 		return system, err
@@ -63,6 +67,19 @@ func (s *Settings) System() (system langevin.System, err error) {
 		return system, fmt.Errorf("%s: %w", key, err)
 	}
 	return system, nil
+}
+
+// ActiveKind is that of the particles.
+func (s *Settings) ActiveKind() langevin.ActiveKind {
+	return langevin.ActiveKind(cmp.Or(s.Active.Kind, "passive").index(activeKinds))
+}
+
+func (a Active) validate() error {
+	kind := oneOf("active.kind", cmp.Or(a.Kind, "passive"), activeKinds...)
+	if a.Kind == "" && a != (Active{}) {
+		kind = fmt.Errorf("active.speed and active.rate need active.kind, one of %q", activeKinds[1:])
+	}
+	return cmp.Or(atLeastZero("active.speed", a.Speed), atLeastZero("active.rate", a.Rate), kind)
 }
 
 // Solver is the grid solver of the system.

@@ -96,6 +96,7 @@ func (s *Settings) ValidateKeys() error {
 		atLeastZero("physics.x0_std", &p.X0Std),
 		between("physics.weight", p.Weight, 0, many),
 		positive("physics.wall", p.Wall),
+		s.Active.validate(),
 		positive("analytic.x_step", &a.XStep),
 		between("network.n_bins", n.Bins, 1, maxBins),
 		fraction("network.train_test_split", n.Split),
