@@ -141,14 +141,19 @@ func (b *beginning) setPositions(positions []float64) error {
 	if err != nil {
 		return err
 	}
-	b.edges, b.masses = s.Edges(), make([]float64, s.Cells)
-	for _, x := range positions {
-		if share := 1 / float64(len(positions)); !b.absorbs(x-b.origin, share) {
-			place := min(max((x-b.origin-s.Min)/s.Width()-0.5, 0), float64(s.Cells-1))
+	b.deposit(s, positions, slices.Repeat([]float64{1 / float64(len(positions))}, len(positions)))
+	return nil
+}
+
+// deposit makes the beginning that of masses at points, on a span.
+func (b *beginning) deposit(s span, points, masses []float64) {
+	b.edges, b.masses, b.absorbed = s.Edges(), make([]float64, s.Cells), [2]float64{}
+	for k, x := range points {
+		if u := b.coordinate(x - b.origin); !b.absorbs(u, masses[k]) {
+			place := min(max((u-s.Min)/s.Width()-0.5, 0), float64(s.Cells-1))
 			cell := min(int(place), s.Cells-2)
-			b.masses[cell] += share * (float64(cell+1) - place)
-			b.masses[cell+1] += share * (place - float64(cell))
+			b.masses[cell] += masses[k] * (float64(cell+1) - place)
+			b.masses[cell+1] += masses[k] * (place - float64(cell))
 		}
 	}
-	return nil
 }

@@ -13,5 +13,8 @@
 // caller's grid is only a window: the solver follows the density on a lattice of
 // its own, as wide and as fine as the tolerance needs.
 //
+// For an active system the state is position and orientation, and the same chain also hops
+// between orientations. [Solver.Joints] gives their joint density, and [Solver.Resume] takes up a run midway.
+//
 // A [Stencil] is the right-hand side to sixth order, for residuals.
 package fokkerplanck

@@ -73,11 +73,14 @@ func (d *domain) offset(u float64) float64          { return d.beyondCore(u, mat
 func (d *domain) coordinate(offset float64) float64 { return d.beyondCore(offset, math.Asinh) }
 
 // position is the x at which the fields are read for the coordinate u.
-func (d *domain) position(u float64) float64 {
+func (d *domain) position(u float64) float64 { return d.origin + d.offset(d.wrapped(u)) }
+
+// wrapped brings a coordinate of an unrolled ring back between its walls.
+func (d *domain) wrapped(u float64) float64 {
 	if d.periodic() {
 		u -= (d.high - d.low) * math.Floor((u-d.low)/(d.high-d.low))
 	}
-	return d.origin + d.offset(u)
+	return u
 }
 
 // spacingFor returns the widest spacing of at most width.

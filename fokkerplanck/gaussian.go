@@ -63,10 +63,10 @@ func OrnsteinUhlenbeck(system langevin.System, t float64) (Gaussian, bool) {
 	return g, !math.IsInf(reach+math.Abs(g.Mean), 0) && min(start.X, g.Mean)-reach >= low && max(start.X, g.Mean)+reach <= high
 }
 
-// fromGaussian returns the law and the time since the start, if the system is valid and starts from a Gaussian or a point by t.
+// fromGaussian returns the law and the time since the start, if the system is valid and passive, and starts from a Gaussian or a point by t.
 func fromGaussian(system langevin.System, t float64) (law langevin.Law, elapsed float64, ok bool) {
 	elapsed = t - system.Start.T
-	if !(elapsed >= 0) || math.IsInf(elapsed, 0) || !system.Start.IsGaussian() || system.Validate() != nil {
+	if !(elapsed >= 0) || math.IsInf(elapsed, 0) || !system.Start.IsGaussian() || system.Active.Propels() || system.Validate() != nil {
 		return law, 0, false
 	}
 	return system.Law(1), elapsed, true // no length matters to the polynomials that have closed forms

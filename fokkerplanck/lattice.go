@@ -23,13 +23,14 @@ type lattice struct {
 	// undefined lists the cells where a field has no valid value. The lattice reaches beyond
 	// the density, as past the zero of a diffusion, so that is an error only if mass gets there.
 	undefined []int
-	// For the estimate of the error, or nil until it asks: each cell's Péclet number, and how much that changes across it.
+	// For the estimate of the error, or nil until it asks: each state's Péclet number, and how much that changes across it.
 	peclet, roughness []float64
 }
 
-func (d *domain) newLattice(law langevin.Law, s span, t float64) (*lattice, error) {
+func (d *domain) newLattice(law langevin.Law, compass chain.Compass, s span, t float64) (*lattice, error) {
 	n, h := s.Cells, s.Width()
 	l := &lattice{span: s, law: law, t: math.NaN(), x: make([]float64, n), gaps: make([]float64, n+1), drift: make([]float64, n), diffusion: make([]float64, n)}
+	l.rates.Compass = compass
 	for i := range l.gaps {
 		u := s.Centre(i)
 		if l.gaps[i] = h; u-h < d.coreLow || u > d.coreHigh {
@@ -62,8 +63,9 @@ func (l *lattice) At(t float64) (*chain.Chain, error) {
 			}
 		}
 	}
-	l.rates.SetRates(l.drift, l.diffusion, l.gaps, l.ends)
-	l.closeUnreachable()
+	if l.rates.SetRates(l.drift, l.diffusion, l.gaps, l.ends); l.rates.Count() == 1 {
+		l.closeUnreachable()
+	}
 	return &l.rates, l.rates.CheckFinite(l.Width())
 }
 
@@ -93,20 +95,23 @@ func (l *lattice) closeUnreachable() {
 // measure fills in the Péclet numbers, of the drift that is left once D′ is taken out.
 func (l *lattice) measure() {
 	const most = 1e6 // stands for the infinity of a vanishing D
-	n, h := len(l.x), l.Width()
-	l.peclet, l.roughness = slices.Grow(l.peclet, n)[:n], slices.Grow(l.roughness[:0], n)[:n]
-	var previous float64
-	for i := 1; i < n; i++ {
-		var signed float64
-		if push := (l.drift[i-1]+l.drift[i])/2*l.gaps[i] - (l.diffusion[i] - l.diffusion[i-1]); push != 0 {
-			signed = min(max(2*push/(l.diffusion[i-1]+l.diffusion[i]), -most), most)
+	n, h, states := len(l.x), l.Width(), len(l.rates.Left)
+	l.peclet, l.roughness = slices.Grow(l.peclet, states)[:states], slices.Grow(l.roughness[:0], states)[:states]
+	for k := range l.rates.Count() {
+		var previous float64
+		peclet, roughness, propulsion := l.peclet[k*n:], l.roughness[k*n:], l.rates.Velocity(k)
+		for i := 1; i < n; i++ {
+			var signed float64
+			if push := ((l.drift[i-1]+l.drift[i])/2+propulsion)*l.gaps[i] - (l.diffusion[i] - l.diffusion[i-1]); push != 0 {
+				signed = min(max(2*push/(l.diffusion[i-1]+l.diffusion[i]), -most), most)
+			}
+			if i == 1 {
+				previous = signed
+			}
+			// What happens far outside the window hardly shows in it.
+			weight := h / l.gaps[i] * h / l.gaps[i]
+			peclet[i], roughness[i], previous = weight*weight*math.Abs(signed), weight*weight*math.Abs(signed-previous), signed
 		}
-		if i == 1 {
-			previous = signed
-		}
-		// What happens far outside the window hardly shows in it.
-		weight := h / l.gaps[i] * h / l.gaps[i]
-		l.peclet[i], l.roughness[i], previous = weight*weight*math.Abs(signed), weight*weight*math.Abs(signed-previous), signed
 	}
 }
 
@@ -118,19 +123,24 @@ func (l *lattice) measure() {
 // time. The sums below equal those, and extend them to any shape: the first
 // through ∫|P′|, and the second, the sharpness, through the Fisher information.
 //
-// It also returns the share of the mass in cells that the drift nearly outruns.
-func (l *lattice) estimate(masses []float64) (fields, sharpness, swept float64) {
+// It also returns the share of the mass in states whose Péclet number is above the given one.
+func (l *lattice) estimate(states []float64, mostPeclet float64) (fields, sharpness, swept float64) {
 	if len(l.peclet) == 0 {
 		l.measure()
 	}
-	root, total := math.Sqrt(masses[0]), masses[0]
-	for i := 1; i < len(masses); i++ {
-		next := math.Sqrt(masses[i])
-		fields += 0.06*l.peclet[i]*math.Abs(masses[i]-masses[i-1]) + 0.1*l.roughness[i]*masses[i]
-		sharpness += 0.12 * (next - root) * (next - root)
-		root, total = next, total+masses[i]
-		if l.peclet[i] > 0.5 {
-			swept += masses[i]
+	var total float64
+	for k := range l.rates.Count() {
+		masses, peclet, roughness := l.rates.Facing(k, states), l.rates.Facing(k, l.peclet), l.rates.Facing(k, l.roughness)
+		root := math.Sqrt(masses[0])
+		total += masses[0]
+		for i := 1; i < len(masses); i++ {
+			next := math.Sqrt(masses[i])
+			fields += 0.06*peclet[i]*math.Abs(masses[i]-masses[i-1]) + 0.1*roughness[i]*masses[i]
+			sharpness += 0.12 * (next - root) * (next - root)
+			root, total = next, total+masses[i]
+			if peclet[i] > mostPeclet {
+				swept += masses[i]
+			}
 		}
 	}
 	return fields / total, sharpness / total, swept / total

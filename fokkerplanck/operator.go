@@ -23,11 +23,17 @@ import (
 // the density is right to second order. Where |v|h > 2D one rate would be
 // negative; the chain then hops only downstream, at rate |v|/h, which is of first order.
 //
+// An active system has a copy of the cells for each of its [Operator.Orientations], one after the other, with
+// the propulsion added to v and with hops between the copies.
+//
 // It is safe for concurrent use.
 type Operator struct{ hops chain.Operator }
 
 // ErrTimeDependent is the error of a call that needs fields which do not depend on time.
 var ErrTimeDependent = errors.New("the fields must not depend on time")
+
+// ErrActive is the error of a call that takes only passive systems.
+var ErrActive = errors.New("the system must be passive")
 
 // fixedLaw checks a system whose fields must not depend on time.
 func fixedLaw(system langevin.System, grid histogram.Grid) (langevin.Law, error) {
@@ -52,7 +58,7 @@ func NewOperator(system langevin.System, grid histogram.Grid) (*Operator, error)
 	if err := law.Eval(drift, diffusion, grid.Centres(), system.Start.T); err != nil {
 		return nil, err
 	}
-	var c chain.Chain
+	c := chain.Chain{Compass: chain.NewCompass(system.Active, 2*leastOrientations)}
 	c.SetRates(drift, diffusion, slices.Repeat([]float64{grid.Width()}, grid.Cells+1), [2]langevin.WallKind{system.Walls.Left.Kind, system.Walls.Right.Kind})
 	if err := c.CheckFinite(grid.Width()); err != nil {
 		return nil, err
@@ -61,6 +67,9 @@ func NewOperator(system langevin.System, grid histogram.Grid) (*Operator, error)
 	o.hops.Set(c)
 	return o, nil
 }
+
+// Orientations lists those that the operator has: one if it is passive, two for a run-and-tumble particle, and otherwise 32.
+func (o *Operator) Orientations() []Orientation { return orientations(o.hops.Compass) }
 
 func (o *Operator) vector(p []float64) []float64 {
 	vector := chain.NewVector(len(o.hops.Left))

@@ -24,7 +24,8 @@ type Passage struct {
 }
 
 // FirstPassage solves for the passage through the absorbing walls directly, so
-// a high barrier takes no longer and loses no digits. The fields must not depend on time.
+// a high barrier takes no longer and loses no digits. The fields must not depend on time,
+// and active particles must be confined.
 func (s *Solver) FirstPassage(ctx context.Context) (Passage, error) {
 	if !s.system.Walls.Has(langevin.Absorbing) {
 		return Passage{}, errors.New("the system has no absorbing wall to pass through")
@@ -35,6 +36,9 @@ func (s *Solver) FirstPassage(ctx context.Context) (Passage, error) {
 	}
 	if t.ends[0] != absorbing && t.ends[1] != absorbing {
 		return Passage{MeanTime: math.Inf(1)}, nil
+	}
+	if s.system.Active.Propels() {
+		return s.activePassage(ctx, t)
 	}
 	points, masses, err := s.startAsPoints()
 	if err != nil {
@@ -48,7 +52,7 @@ func (s *Solver) FirstPassage(ctx context.Context) (Passage, error) {
 		// The time spent in each cell solves -L·times = start.
 		times := nodes[first:][:len(c.Left)]
 		var r chain.Resolvent
-		r.Factor(c, 0, 1)
+		r.FactorLine(c, 0, 1)
 		r.SolveLine(times)
 		left, right := c.Leaks(times)
 		logs := []float64{math.Log(least), math.Log(least), 0}

@@ -22,13 +22,16 @@ const MaxRates = 20
 
 // Rates returns the slowest rates at which a density relaxes, in increasing order: the
 // eigenvalues of -L, without the zero of a stationary state. With an absorbing wall, the
-// first is the rate of escape. The fields must not depend on time.
+// first is the rate of escape. The system must be passive, and its fields must not depend on time.
 //
 // Between periodic walls, eigenvalues can come in complex pairs, and each gives its real part.
 // Where the spectrum is continuous, as in sedimentation, the rates crowd at its edge.
 func (s *Solver) Rates(ctx context.Context, count int) ([]float64, error) {
 	if count < 1 || count > MaxRates {
 		return nil, fmt.Errorf("the number of rates must be from 1 to %d, not %d", MaxRates, count)
+	}
+	if s.system.Active.Propels() {
+		return nil, ErrActive
 	}
 	t, err := s.newTerrain(ctx)
 	if err != nil {
@@ -96,7 +99,7 @@ func ringLogRates(c *chain.Chain, pinned, count int) ([]float64, error) {
 	const spare, rounds = 10, 40
 	turn := func(rates []float64) []float64 { return slices.Concat(rates[pinned+1:], rates[:pinned+1]) }
 	var r chain.Resolvent
-	r.Factor(&chain.Chain{Left: turn(c.Left), Right: turn(c.Right), Ring: true}, 0, 1)
+	r.FactorLine(&chain.Chain{Left: turn(c.Left), Right: turn(c.Right), Ring: true}, 0, 1)
 	n, size := len(c.Left), 2*count+spare
 	stationary := append(slices.Clone(r.Spike), 1)
 	floats.Scale(1/floats.Sum(stationary), stationary)

@@ -25,6 +25,7 @@ type State interface {
 type Settings struct {
 	// Tolerance is the L1 error to aim at, from 1e-8 to 0.1; the default is 1e-4. The solver
 	// checks itself on cells twice as wide, and refines until the two agree within four times this.
+	// For an active system it extrapolates from the two, so they may differ more.
 	Tolerance float64
 	// Unchecked skips that check and the search for narrow bumps in the fields.
 	// It is for the trial laws of a fit, whose errors show in the fit itself.
@@ -43,6 +44,7 @@ type Solver struct {
 	law       langevin.Law
 	grid      histogram.Grid
 	tolerance float64
+	target    float64 // the error of one lattice
 	maxWork   float64
 	progress  func(float64)
 	// The estimate that steers the lattice is exact for constant fields without walls. Otherwise a shadow checks it.
@@ -50,7 +52,7 @@ type Solver struct {
 	widest                 float64 // the spacing above which a bump in the fields could be missed
 }
 
-// NewSolver returns a solver for a system whose diffusion is not zero.
+// NewSolver returns a solver for a system that is active, or whose diffusion is not zero.
 func NewSolver(system langevin.System, grid histogram.Grid, settings Settings) (*Solver, error) {
 	if err := errors.Join(system.Validate(), grid.Validate()); err != nil {
 		return nil, err
@@ -59,16 +61,19 @@ func NewSolver(system langevin.System, grid histogram.Grid, settings Settings) (
 	if !(tolerance >= 1e-8 && tolerance <= 0.1) {
 		return nil, fmt.Errorf("the setting Tolerance must be from 1e-8 to 0.1, not %v", tolerance)
 	}
-	if d, ok := langevin.ConstantValue(system.Diffusion); ok && d == 0 {
+	if d, ok := langevin.ConstantValue(system.Diffusion); ok && d == 0 && !system.Active.Propels() {
 		return nil, errors.New("the solver needs a diffusion above 0")
 	}
 	low, high := system.Walls.Bounds()
 	cell := min(grid.Width(), (high-low)/leastBoxCells)
 	s := &Solver{
 		system: system, law: system.Law(min(cell, (grid.Max-grid.Min)/512)), grid: grid, widest: math.Inf(1),
-		tolerance: tolerance, progress: settings.Progress, maxWork: cmp.Or(settings.MaxWork, 1e12),
+		tolerance: tolerance, target: tolerance, progress: settings.Progress, maxWork: cmp.Or(settings.MaxWork, 1e12),
 	}
 	_, _, constant := constantFields(s.law)
+	if system.Active.Propels() { // extrapolation about squares the error
+		s.target, constant = max(math.Sqrt(tolerance)/10, tolerance), false
+	}
 	if s.trustsEstimate = constant && system.Walls == (langevin.Walls{}); !s.trustsEstimate && !settings.Unchecked {
 		s.checks = true
 		if s.widest = survey(s.law, max(low, grid.Min), min(high, grid.Max), cell, system.Start.T); system.DependsOnTime() {
@@ -79,6 +84,7 @@ func NewSolver(system langevin.System, grid histogram.Grid, settings Settings) (
 }
 
 // Start returns a state that begins as the density d, on any grid, at its time.
+// Orientations start uniform; see also [Solver.Resume].
 //
 // If d has a mass below 1 and is cut off by an open end of its grid, the tail
 // is continued beyond the grid as a Gaussian, with at most the missing mass,
@@ -111,32 +117,43 @@ type Frame struct {
 // Frames yields the solution at each of the times, which must not decrease, from
 // the system's own start. A failure is yielded once, and ends the sequence.
 func (s *Solver) Frames(ctx context.Context, times []float64) iter.Seq2[Frame, error] {
-	return func(yield func(Frame, error) bool) {
-		var st *state
-		from, err := s.begin()
-		if err == nil {
-			st, err = s.newState(from)
-		}
+	return each(ctx, s, times, func(st *state, d histogram.Density) Frame { return Frame{d, st.survival()} })
+}
+
+// each yields what read makes of the state and its density, at each of the times.
+func each[T Frame | Joint | histogram.Density](ctx context.Context, s *Solver, times []float64, read func(*state, histogram.Density) T) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		st, err := s.ownState()
 		now := s.system.Start.T
 		for i := 0; i < len(times) && err == nil; i++ {
 			if err = st.Advance(ctx, times[i]-now); err != nil {
 				break
 			}
-			frame := Frame{st.Density(), st.survival()}
-			if now, frame.T = times[i], times[i]; now == s.system.Start.T {
-				s.showPoints(frame.Density)
+			d := st.Density()
+			if now, d.T = times[i], times[i]; now == s.system.Start.T {
+				s.showPoints(d)
 			}
 			if s.progress != nil {
 				s.progress(float64(i+1) / float64(len(times)))
 			}
-			if !yield(frame, nil) {
+			if !yield(read(st, d), nil) {
 				return
 			}
 		}
 		if err != nil {
-			yield(Frame{}, err)
+			var none T
+			yield(none, err)
 		}
 	}
+}
+
+// ownState is at the system's own start.
+func (s *Solver) ownState() (*state, error) {
+	from, err := s.begin()
+	if err != nil {
+		return nil, err
+	}
+	return s.newState(from)
 }
 
 // showPoints replaces the density of a start of points with what a histogram would count.
@@ -162,11 +179,5 @@ func (s *Solver) showPoints(d histogram.Density) {
 
 // Solve is [Solver.Frames] for the densities alone.
 func (s *Solver) Solve(ctx context.Context, times []float64) iter.Seq2[histogram.Density, error] {
-	return func(yield func(histogram.Density, error) bool) {
-		for frame, err := range s.Frames(ctx, times) {
-			if !yield(frame.Density, err) {
-				return
-			}
-		}
-	}
+	return each(ctx, s, times, func(_ *state, d histogram.Density) histogram.Density { return d })
 }

@@ -14,39 +14,38 @@ import (
 // A state is masses on a lattice that follows them: it moves and grows with
 // the density, and halves or doubles its cells to hold an estimate of the error near the tolerance.
 //
-// A shadow takes the same steps on cells twice as wide. Its error is four times
-// as large, so the two differ by three times the state's own. If that is too
-// much, the state runs again from its beginning with every cell split.
+// Shadows take the same steps more coarsely, and show its error. If that is too
+// much, the state runs again from its beginning with every cell or orientation split.
 type state struct {
 	solver *Solver
 	from   beginning
 	// The clock counts from the beginning, where the first steps are too short to add to a large time.
 	elapsed float64
 
-	fine    layer
-	shadow  *layer  // nil if the solver checks nothing
-	spacing float64 // before splitting
-	split   float64 // the number of cells that each becomes
+	fine         layer
+	shadows      []shadow
+	spacing      float64 // before splitting
+	split        float64 // the number of cells that each becomes
+	orientations int
+
+	// later, if not nil, replaces the positions when the clock reaches its time, which is still pending at first.
+	later   *histogram.Density
+	pending bool
 }
 
 func (s *Solver) newState(from beginning) (*state, error) {
-	st := &state{solver: s, from: from, split: 1}
-	if st.fine.Tolerance = s.tolerance / 300; s.checks {
-		st.shadow = new(layer)
-	}
+	st := &state{solver: s, from: from, split: 1, orientations: leastOrientations, shadows: s.newShadows()}
+	st.fine.Tolerance = s.tolerance / 300
 	return st, st.restart()
 }
 
 func (s *state) now() float64 { return s.from.t + s.elapsed }
 
 func (s *state) restart() error {
-	s.elapsed, s.spacing = 0, s.from.spacingFor(s.from.width)
+	s.elapsed, s.spacing, s.pending = 0, s.from.spacingFor(s.from.width), s.later != nil
 	for {
 		// Each trial starts from the given cells, so that they are interpolated only once.
-		if s.fine.load(s.from); s.shadow != nil {
-			s.shadow.load(s.from)
-		}
-		if s.fine.inside < chain.Vanished {
+		if s.load(); s.fine.inside < chain.Vanished {
 			return nil
 		}
 		if err := s.refit(); err != nil {
@@ -60,21 +59,42 @@ func (s *state) restart() error {
 	}
 }
 
+func (s *state) load() {
+	active := s.solver.system.Active
+	s.fine.load(s.from, chain.NewCompass(active, s.orientations))
+	for k := range s.shadows {
+		s.shadows[k].load(s.from, chain.NewCompass(active, s.orientations>>k))
+	}
+}
+
 func (s *state) wantedSpacing() float64 {
-	fields, sharpness, swept := s.fine.estimate(s.fine.masses())
-	estimate, tolerance := fields+sharpness, s.solver.tolerance/(s.split*s.split)
+	active, mostPeclet := s.solver.system.Active.Propels(), 0.5
+	if active {
+		mostPeclet = upwindPeclet
+	}
+	fields, sharpness, swept := s.fine.estimate(s.fine.states(), mostPeclet)
+	estimate, tolerance := fields+sharpness, s.solver.target/(s.split*s.split)
 	// The estimate counts detail that the window may never show, such as mass piling up in a
 	// corner of one cell. So past this many cells, only the shadow can ask for more,
-	// unless the bulk of the density is about to be smeared.
-	finest := 0.0
-	if low, high := s.fine.support(); !s.solver.trustsEstimate && swept*s.split < 0.1 {
-		finest = s.from.spacingFor((high - low) * math.Sqrt(s.solver.tolerance) / 40)
+	// unless the bulk of the density is about to be smeared. An active one spreads by itself far more than that.
+	finest, widest := 0.0, math.Inf(1)
+	if low, high := s.fine.support(); active || !s.solver.trustsEstimate && swept*s.split < 0.1 {
+		finest = (high - low) * math.Sqrt(s.solver.target) / 40
+		if active && swept > 0.5 {
+			finest = max(finest, min(s.from.window.Width()/16, high-low))
+		}
+		if finest = s.from.spacingFor(finest); active { // errors in dividing a cell cannot be extrapolated away
+			widest = max(s.from.spacingFor(max(s.from.window.Width()/2, (high-low)/256)), finest)
+		}
 	}
-	if 5*estimate < tolerance && float64(s.fine.Cells) >= 2*leastBoxCells*s.split || 2*s.spacing < finest && swept == 0 {
+	if s.spacing > widest {
+		return widest
+	}
+	if 5*estimate < tolerance && 2*s.spacing <= widest && float64(s.fine.Cells) >= 2*leastBoxCells*s.split || 2*s.spacing < finest && (active || swept == 0) {
 		return s.from.spacingFor(2 * s.spacing)
 	}
 	// A jump looks sharp on any lattice, but this far below the window's cells it no longer shows there.
-	if cell := s.from.window.Width(); s.spacing*s.spacing < 4*s.solver.tolerance*cell*cell {
+	if cell := s.from.window.Width(); s.spacing*s.spacing < 4*s.solver.target*cell*cell {
 		estimate = fields
 	}
 	if estimate > tolerance {
@@ -96,8 +116,9 @@ func (s *state) move(low, high float64) error {
 	if err == nil {
 		err = s.fine.moveTo(s.from.domain, s.solver.law, to, s.now())
 	}
-	if to.Cells /= 2; err == nil && s.shadow != nil {
-		err = s.shadow.moveTo(s.from.domain, s.solver.law, to, s.now())
+	to.Cells /= 2
+	for k := 0; k < len(s.shadows) && err == nil; k++ {
+		err = s.shadows[k].moveTo(s.from.domain, s.solver.law, to, s.now())
 	}
 	if err != nil {
 		return fmt.Errorf("at t = %.6g: %w", s.now(), err)
@@ -123,15 +144,20 @@ func (s *state) Advance(ctx context.Context, dt float64) error {
 		return err
 	}
 	s.fine.Work = 0
-	for until := s.elapsed + dt; ; {
-		if err := s.runTo(ctx, until); err != nil || s.shadow == nil || s.fine.lattice == nil {
+	until := s.elapsed + dt
+	if s.pending {
+		until = s.later.T - s.from.t + dt
+	}
+	for {
+		if err := s.catchUp(ctx); err != nil {
 			return err
 		}
-		excess := s.fine.differs(s.shadow, s.from.domain) / (4 * s.solver.tolerance * floats.Sum(s.from.masses))
-		if excess <= 1 {
-			return nil
+		if err := s.runTo(ctx, until); err != nil || !s.solver.checks || s.fine.lattice == nil {
+			return err
 		}
-		s.split = math.Ldexp(s.split, int(min(math.Ceil(math.Log2(1.5*excess)/2), 3)))
+		if refined, err := s.refine(floats.Sum(s.from.masses)); !refined {
+			return err
+		}
 		if err := s.restart(); err != nil {
 			return err
 		}
@@ -159,7 +185,7 @@ func (s *state) runTo(ctx context.Context, until float64) error {
 			s.elapsed += dt
 		}
 		if x, found := s.fine.stranded(1e-3 * s.solver.tolerance * s.fine.inside); found {
-			return fmt.Errorf("%w, and particles get there; if they should not, put a wall before it", s.solver.law.Eval([]float64{0}, []float64{0}, []float64{x}, s.fine.t))
+			return s.strandedAt(x)
 		}
 	}
 	s.elapsed = until
@@ -179,46 +205,54 @@ func (s *state) step(ctx context.Context, most float64) (float64, error) {
 			s.fine.accept(next)
 			return step.Dt, s.follow(ctx, step)
 		}
-		low, high := s.fine.Min, s.fine.Max
-		more := (high - low) / 4
-		if left {
-			low -= more
-		}
-		if right {
-			high += more
-		}
-		if err := s.move(low, high); err != nil {
+		if err := s.move(widened(s.fine.Min, s.fine.Max, left, right)); err != nil {
 			return 0, err
 		}
 	}
 }
 
-// follow has the shadow take the step that the state has taken.
-func (s *state) follow(ctx context.Context, taken chain.Step) error {
-	if s.shadow == nil {
-		return nil
+func widened(low, high float64, left, right bool) (float64, float64) {
+	more := (high - low) / 4
+	if left {
+		low -= more
 	}
-	next, err := s.shadow.Follow(ctx, s.shadow.lattice, s.shadow.vector, s.now(), taken)
-	if err == nil {
-		s.shadow.accept(next)
+	if right {
+		high += more
 	}
-	return err
+	return low, high
+}
+
+func (s *state) strandedAt(x float64) error {
+	return fmt.Errorf("%w, and particles get there; if they should not, put a wall before it", s.solver.law.Eval([]float64{0}, []float64{0}, []float64{x}, s.fine.t))
 }
 
 // Density implements [State].
 func (s *state) Density() histogram.Density {
-	d := histogram.NewDensity(s.solver.grid, s.now())
-	if s.fine.inside >= chain.Vanished {
-		d.Values = s.from.fold(s.from.window, s.fine.edges, s.fine.masses()).Values
+	if s.pending {
+		return s.later.Clone()
 	}
+	return s.show(func(l *layer) []float64 { return l.masses }, len(s.shadows))
+}
+
+// show puts masses of the layers on the window, and corrects them by the given number of shadows.
+func (s *state) show(masses func(*layer) []float64, shadows int) histogram.Density {
+	d := histogram.Density{Grid: s.solver.grid, T: s.now()}
+	if s.fine.inside < chain.Vanished {
+		return histogram.NewDensity(d.Grid, d.T)
+	}
+	d.Values = s.extrapolate(shadows, func(l *layer) []float64 { return s.from.fold(s.from.window, l.edges, masses(l)).Values })
+	chain.RemoveNegatives(d.Values, d.Values)
 	return d
 }
 
 func (s *state) survival() Survival {
-	result := Survival{Left: s.fine.absorbed[0], Right: s.fine.absorbed[1]}
-	if s.fine.inside >= chain.Vanished {
-		result.Inside = s.fine.inside
-		result.LeftRate, result.RightRate = s.fine.rates.Leaks(s.fine.masses())
-	}
-	return result
+	v := s.extrapolate(len(s.shadows), func(l *layer) []float64 {
+		if l.inside < chain.Vanished {
+			return []float64{0, l.absorbed[0], l.absorbed[1], 0, 0}
+		}
+		left, right := l.rates.Leaks(l.states())
+		return []float64{l.inside, l.absorbed[0], l.absorbed[1], left, right}
+	})
+	chain.RemoveNegatives(v[:3], v[:3])
+	return Survival{Inside: v[0], Left: v[1], Right: v[2], LeftRate: max(v[3], 0), RightRate: max(v[4], 0)}
 }

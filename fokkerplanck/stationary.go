@@ -17,8 +17,8 @@ var ErrNotStationary = errors.New("there is no stationary density")
 
 // Stationary is the state that a system settles into.
 type Stationary struct {
-	// Density has the time +Inf.
-	histogram.Density
+	// Joint has the density, with the time +Inf.
+	Joint
 	// Current is the probability that passes any point to the right in unit time, and
 	// Velocity the particles' mean velocity. Both are 0 unless the walls are periodic.
 	Current, Velocity float64
@@ -31,6 +31,8 @@ type Stationary struct {
 // and between periodic walls that times the integral of exp(-Φ) over the period
 // ahead (Risken, The Fokker-Planck Equation, 5.2 and 11.3). It is normalised over the whole
 // system, not over the grid. For smooth fields the integrals are good to about 10⁻⁹.
+//
+// An active system has no closed form. Its chain's steady state is solved for directly, to the solver's tolerance.
 func (s *Solver) Stationary(ctx context.Context) (Stationary, error) {
 	t, err := s.newTerrain(ctx)
 	if err != nil {
@@ -41,6 +43,9 @@ func (s *Solver) Stationary(ctx context.Context) (Stationary, error) {
 	}
 	if slices.Contains(t.ends[:], absorbing) {
 		return Stationary{}, fmt.Errorf("%w: a wall absorbs the particles", ErrNotStationary)
+	}
+	if s.system.Active.Propels() {
+		return s.activeStationary(ctx, t)
 	}
 	cells := s.grid.Cells
 	var tilt float64 // the climb around a ring
@@ -61,10 +66,11 @@ func (s *Solver) Stationary(ctx context.Context) (Stationary, error) {
 	if err != nil {
 		return Stationary{}, err
 	}
-	result := Stationary{Density: histogram.NewDensity(s.grid, math.Inf(1))}
-	for i := range result.Values {
-		result.Values[i] = max(values[i], 0) / s.grid.Width()
+	d := histogram.NewDensity(s.grid, math.Inf(1))
+	for i := range d.Values {
+		d.Values[i] = max(values[i], 0) / s.grid.Width()
 	}
+	result := Stationary{Joint: unoriented(d)}
 	if tilt != 0 { // the current is (1 - exp(-tilt))/norm
 		result.Current = math.Copysign(-math.Expm1(-math.Abs(tilt))*math.Exp(max(-tilt, 0)-values[cells]), tilt)
 		result.Velocity = result.Current * (t.breaks[len(t.breaks)-1] - t.breaks[0])

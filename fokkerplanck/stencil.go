@@ -26,11 +26,14 @@ type Stencil struct {
 	bands      [2*reach + 1][]float64
 }
 
-// NewStencil returns the stencil of a system whose fields do not depend on time.
+// NewStencil returns the stencil of a passive system whose fields do not depend on time.
 func NewStencil(system langevin.System, grid histogram.Grid) (*Stencil, error) {
 	law, err := fixedLaw(system, grid)
 	if err != nil {
 		return nil, err
+	}
+	if system.Active.Propels() {
+		return nil, ErrActive
 	}
 	h := grid.Width()
 	low, high := system.Walls.Bounds()

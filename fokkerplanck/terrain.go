@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sort"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/driftwell-sci/driftwell/langevin"
 )
 
@@ -37,7 +39,24 @@ const (
 	mostOutlying = 20_000 // panels outside the window
 )
 
+// A raised field is another plus a constant.
+type raised struct {
+	langevin.Field
+	by float64
+}
+
+func (r raised) Eval(dst, x []float64, t float64) {
+	r.Field.Eval(dst, x, t)
+	floats.AddConst(r.by, dst)
+}
+
+// newTerrain takes an active particle as it looks from afar: as a passive one with a larger D.
 func (s *Solver) newTerrain(ctx context.Context) (*terrain, error) {
+	if a := s.system.Active; a.Propels() {
+		afar := *s
+		afar.law.Diffusion = raised{s.law.Diffusion, min(a.Diffusion(), a.Speed*(s.grid.Max-s.grid.Min))}
+		s = &afar
+	}
 	if s.system.DependsOnTime() {
 		return nil, ErrTimeDependent
 	}

@@ -23,6 +23,7 @@ type block struct {
 	generators  []uint64 // for whole groups, even where x ends within one
 	step        int
 	*roster     // nil without an absorbing wall
+	*headings   // nil without propulsion
 }
 
 // particle is the index of the particle in a slot of x.
@@ -42,9 +43,12 @@ func (b *block) resize(n int) {
 type stepper struct {
 	*run
 	noise []float32
+	push  []float32 // the mean orientation during a step
 	// diffusion and before hold D and x at the start of a step.
 	drift, diffusion, before []float64
 	spare                    [5][]float64
+	nothing                  [1]float64 // the polynomial 0
+	wallFields               wallFields
 	atWalls                  [2]float64
 	source                   keyedSource
 	random                   *rand.Rand // reads source
@@ -58,7 +62,7 @@ func (r *run) newSteppers() []stepper {
 	vector := func() []float64 { return kernel.Aligned[float64](blockParticles) }
 	for i := range steppers {
 		s := &steppers[i]
-		*s = stepper{run: r, noise: kernel.Aligned[float32](blockParticles), drift: vector(), diffusion: vector(), before: vector(), random: rand.New(&s.source)}
+		*s = stepper{run: r, noise: kernel.Aligned[float32](blockParticles), push: kernel.Aligned[float32](blockParticles), drift: vector(), diffusion: vector(), before: vector(), random: rand.New(&s.source), wallFields: wallFields{step: -1}}
 		for k := range s.spare {
 			s.spare[k] = vector()
 		}
@@ -78,7 +82,9 @@ func (s *stepper) start(b *block, index int) {
 	b.size = s.firstParticle(index+1) - b.first
 	b.resize(b.size)
 	kernel.Seed(b.generators, s.Seed, s.Stream, b.first)
-	s.place(b)
+	if s.place(b); s.Active.Propels() {
+		s.orient(b)
+	}
 	if s.Walls.Has(Absorbing) {
 		s.enrol(b)
 	}
@@ -114,15 +120,25 @@ func (s *stepper) advance(ctx context.Context, b *block, frame int) error {
 
 func (s *stepper) takeSteps(b *block, steps int) error {
 	mirrored, bridged := s.mirrored != Walls{}, s.bridged != Walls{}
+	rebounds := b.headings != nil && s.mirrored.Has(Reflecting) && !s.bridged.Has(Reflecting)
 	for range steps {
 		if bridged {
 			copy(s.before, b.x)
 		}
+		if b.headings != nil {
+			s.steer(b)
+		}
 		if err := s.move(s, b); err != nil {
 			return s.explain(b, err)
 		}
+		if b.headings != nil {
+			s.propel(b.x)
+		}
 		if bridged {
 			s.meetWalls(b)
+		}
+		if rebounds {
+			s.rebound(b)
 		}
 		if mirrored {
 			s.mirrored.confine(b.x)

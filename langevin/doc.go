@@ -4,7 +4,8 @@
 //
 //	dx = v(x, t) dt + √(2 D(x, t)) dW,
 //
-// read in some [Convention], and integrated by some [Scheme]. A [System] states
+// read in some [Convention], and integrated by some [Scheme]. With an [Activity] it
+// also propels itself, as a run-and-tumble or an active Brownian particle. A [System] states
 // the problem, with its [Start] and [Walls], and the other packages take the same value.
 // Its fields are constants, polynomials, tables, Go functions or, with the
 // subpackage formula, text. There are four ways to run it, which give the same paths:
@@ -25,6 +26,7 @@
 // Particles 2k and 2k+1 share the k-th of a family of xoshiro256++ generators.
 // In each step it yields one 64-bit word, which the Box-Muller transform turns
 // into two independent normal numbers in float32; they reach 6.66 standard
-// deviations. Draws that only some particles make, as at a wall, come from
+// deviations. An active Brownian particle draws for its rotation first, in the same way.
+// Draws that only some particles make, as at a wall or in a tumble, come from
 // Philox4x32-10, keyed by particle, step and purpose. Positions and times are float64.
 package langevin

@@ -12,6 +12,9 @@ import (
 
 // exactMove recognises the systems that [Exact] lists.
 func (r *run) exactMove() (move, error) {
+	if r.Active.Propels() {
+		return nil, errors.New("the exact scheme knows no active particles; use the scheme weak2")
+	}
 	v, d := Coefficients(r.law.Drift), Coefficients(r.law.Diffusion)
 	unknown := errors.New("the exact scheme knows only constant fields and, without walls, " +
 		"the Ornstein-Uhlenbeck, geometric Brownian and Cox-Ingersoll-Ross processes; use the scheme weak2")

@@ -14,6 +14,8 @@ const (
 	forLeftWall
 	forRightWall
 	forTransition
+	forOrientation
+	forTumble
 )
 
 // A keyedSource gives the random numbers of one particle, step and purpose.

@@ -66,7 +66,9 @@ func (b *block) dropEmptyPairs() {
 		if both := gone[pair/32] >> (pair % 32 * 2) & 3; both != 3 {
 			b.gone[kept/32] |= both << (kept % 32 * 2)
 			b.pairs[kept], b.x[2*kept], b.x[2*kept+1] = b.pairs[pair], b.x[2*pair], b.x[2*pair+1]
-			kernel.MovePair(b.generators, kept, pair)
+			if kernel.MovePair(b.generators, kept, pair); b.headings != nil {
+				b.headings.movePair(kept, pair)
+			}
 			kept++
 		}
 	}

@@ -29,6 +29,7 @@ type run struct {
 
 	law        Law
 	move       move
+	rotation   rotation
 	cumulative []float64 // of a start's density
 	key        uint64
 	largest    float64 // a position beyond it has blown up
@@ -58,6 +59,9 @@ func newRun(system System, settings Settings) (*run, error) {
 		r.bridged = system.Walls.only(Absorbing, Reflecting)
 	}
 	var err error
+	if r.rotation, err = newRotation(system.Active, settings.Dt); err != nil {
+		return nil, err
+	}
 	r.move, err = r.chooseMove()
 	return r, err
 }
@@ -70,6 +74,9 @@ func (r *run) stepLength() float64 {
 	x, value := []float64{min(max(low/2+high/2, left), right)}, []float64{0}
 	if r.Diffusion.Eval(value, x, r.Start.T); value[0] > 0 {
 		return math.Sqrt(2 * value[0] * r.Dt)
+	}
+	if r.Active.Propels() {
+		return r.Active.Speed * r.Dt
 	}
 	if r.Drift != nil {
 		if r.Drift.Eval(value, x, r.Start.T); math.Abs(value[0]) > 0 {

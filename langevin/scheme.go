@@ -27,11 +27,11 @@ const (
 	//	v = b·x       D = c·x²   geometric Brownian motion
 	//	v = a + b·x   D = c·x    Cox-Ingersoll-Ross, with a ≥ 0
 	//
-	// The fields must be a [Constant] or a [Polynomial]. Any other system is refused.
+	// The fields must be a [Constant] or a [Polynomial]. Any other system is refused, as is an active one.
 	Exact
 )
 
-// A move takes a block one step on, as if there were no walls.
+// A move takes a block one step on, as if there were no walls and no propulsion.
 type move func(*stepper, *block) error
 
 func (r *run) chooseMove() (move, error) {
@@ -105,7 +105,9 @@ func (s *stepper) weak2(b *block) error {
 	kernel.Sqrt(root, diffusion)
 	scale := math.Sqrt(2 * s.Dt)
 	clear(step)
-	ops.AddScaled(step, drift, s.Dt)
+	if ops.AddScaled(step, drift, s.Dt); b.headings != nil {
+		s.propel(step)
+	}
 
 	// The fields are probed at x + vΔt + offset, or at the wall if that is beyond it.
 	aim := func(offset []float64, size float64) []float64 {

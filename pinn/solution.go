@@ -3,6 +3,7 @@ package pinn
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -50,6 +51,9 @@ type solutionHeader pinnfile.Solution
 // The fields should be smooth. It is an error if the residual stays above 10⁻², or if the pieces
 // stay so short that the run would take over 200, as happens where a field jumps.
 func TrainSolution(ctx context.Context, system langevin.System, until float64, settings SolutionSettings) (*Solution, error) {
+	if system.Active.Propels() {
+		return nil, errors.New("the mesh-free network takes only passive systems; the grid solver takes active ones")
+	}
 	if err := system.Validate(); err != nil {
 		return nil, err
 	}

@@ -51,14 +51,16 @@ func (m *implicit) step(g Generator, p []float64, t, dt float64) ([]float64, err
 		}
 		// Frames that are equally far apart but for rounding share one factorisation.
 		if g.Fixed() == nil || c != m.Chain || math.Abs(m.scale-diagonal*dt) > 1e-11*m.scale {
-			m.Factor(c, 1, diagonal*dt)
+			if err := m.Factor(c, 1, diagonal*dt); err != nil {
+				return nil, err
+			}
 		}
 		copy(change, p)
 		for earlier, weight := range tableau[stage][:stage] {
 			kernel.Float64.AddScaled(change, m.changes[earlier], weight)
 		}
 		copy(m.result, change)
-		m.solve(m.result)
+		m.Solve(m.result)
 		kernel.Sub(change, m.result, change)
 		floats.Scale(1/diagonal, change)
 	}
@@ -72,6 +74,6 @@ func (m *implicit) estimate() float64 {
 	for stage, change := range m.changes {
 		kernel.Float64.AddScaled(m.miss, change, tableau[stages-1][stage]-thirdOrder[stage])
 	}
-	m.solve(m.miss) // damps the stiff parts, as the step itself does
+	m.Solve(m.miss) // damps the stiff parts, as the step itself does
 	return floats.Norm(m.miss, 1)
 }

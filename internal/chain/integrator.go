@@ -27,7 +27,7 @@ type Integrator struct {
 }
 
 // implicitHops is the number of hops of uniformisation that cost as much as an implicit step.
-const implicitHops = 100
+func (c *Chain) implicitHops() float64 { return min(70+30*float64(c.Count()), 0.95*MostHops) }
 
 // A Step is one that was taken.
 type Step struct {
@@ -45,16 +45,16 @@ func (n *Integrator) take(ctx context.Context, g Generator, p []float64, t float
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	n.Work += float64(len(p)) * 2 * implicitHops
 	next, err := n.step(g, p, t, s.Dt)
 	if err == nil {
-		removeNegatives(next)
+		n.Work += float64(len(p)) * 2 * n.implicitHops()
+		RemoveNegatives(next, Cells(next))
 	}
 	return next, err
 }
 
-// removeNegatives empties the entries that dip below zero, at the cost of the other cells.
-func removeNegatives(vector []float64) {
+// RemoveNegatives empties the entries that dip below zero, at the cost of a part of them.
+func RemoveNegatives(vector, part []float64) {
 	var deficit float64
 	for i, mass := range vector {
 		if mass < 0 {
@@ -62,7 +62,7 @@ func removeNegatives(vector []float64) {
 		}
 	}
 	if deficit > 0 {
-		floats.Scale(max(1-deficit/floats.Sum(Cells(vector)), 0), Cells(vector))
+		floats.Scale(max(1-deficit/floats.Sum(part), 0), part)
 	}
 }
 
@@ -74,7 +74,7 @@ func (n *Integrator) Advance(ctx context.Context, g Generator, p []float64, t, m
 	for {
 		// What is left is divided evenly, so that no sliver remains.
 		s := Step{Dt: most / math.Ceil(most/n.trial), implicit: true}
-		if o := g.Fixed(); o != nil && o.rate*s.Dt < implicitHops {
+		if o := g.Fixed(); o != nil && o.rate*s.Dt < o.implicitHops() {
 			s = Step{Dt: min(most, MostHops/o.rate)}
 			if s.Dt > n.trial {
 				n.trial *= 1.3 // the density gets smoother, and an implicit step may pay again
@@ -105,7 +105,7 @@ func (n *Integrator) Advance(ctx context.Context, g Generator, p []float64, t, m
 // Follow takes a step that was found accurate on a like chain, by whichever method is cheaper on this one.
 func (n *Integrator) Follow(ctx context.Context, g Generator, p []float64, t float64, s Step) ([]float64, error) {
 	o := g.Fixed()
-	s.implicit = o == nil || o.rate*s.Dt > 1.1*MostHops || s.implicit && o.rate*s.Dt > 0.9*implicitHops
+	s.implicit = o == nil || o.rate*s.Dt > 1.1*MostHops || s.implicit && o.rate*s.Dt > 0.9*o.implicitHops()
 	return n.take(ctx, g, p, t, s)
 }
 

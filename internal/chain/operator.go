@@ -12,8 +12,8 @@ import (
 // An Operator is a chain that does not change with time. It is a [Generator].
 type Operator struct {
 	Chain
-	// rate is the fastest at which any cell is left. The rest are the diagonals
-	// of the stochastic matrix I + L/rate, by the cell that they lead to.
+	// rate is the fastest at which any state is left. The rest are the diagonals
+	// of the stochastic matrix I + L/rate, by the state that they lead to.
 	rate                      float64
 	fromLeft, stay, fromRight []float64
 }
@@ -25,14 +25,40 @@ func (o *Operator) Set(c Chain) {
 		o.fromLeft, o.stay, o.fromRight = kernel.Aligned[float64](n), kernel.Aligned[float64](n), kernel.Aligned[float64](n)
 	}
 	kernel.Add(o.stay, c.Left, c.Right)
+	for k := range c.up {
+		floats.AddConst(c.up[k]+c.down[k], c.Facing(k, o.stay))
+	}
 	o.Chain, o.rate = c, max(floats.Max(o.stay), 1e-300)
 	floats.ScaleTo(o.fromLeft[1:], 1/o.rate, c.Right[:n-1])
 	floats.ScaleTo(o.fromRight[:n-1], 1/o.rate, c.Left[1:])
-	if o.fromLeft[0], o.fromRight[n-1] = 0, 0; c.Ring {
-		o.fromLeft[0], o.fromRight[n-1] = c.Right[n-1]/o.rate, c.Left[0]/o.rate
+	for first, cells := 0, n/c.Count(); first < n; first += cells {
+		o.fromLeft[first], o.fromRight[first+cells-1] = 0, 0
 	}
 	for i, leaving := range o.stay {
 		o.stay[i] = 1 - leaving/o.rate
+	}
+}
+
+// Rate is the fastest at which any state is left.
+func (o *Operator) Rate() float64 { return o.rate }
+
+// hop sets the states of the vector dst to (I + L/rate)·p + weight·source.
+func (o *Operator) hop(dst, p, source []float64, weight float64) {
+	count := o.Count()
+	n, masses, next := len(source)/count, Cells(p), Cells(dst)
+	for k := range count {
+		first, end := k*n, (k+1)*n
+		if count == 1 {
+			kernel.Hop(next, p, o.fromLeft, o.stay, o.fromRight, source, weight)
+		} else { // the outermost orientations have a rate of 0 outwards, which stands in for the neighbour that they lack
+			below, above := (k+count-1)%count, (k+1)%count
+			kernel.HopAndTurn(next[first:end], p[first:end+2], o.fromLeft[first:end], o.stay[first:end], o.fromRight[first:end], source[first:end],
+				masses[below*n:][:n], masses[above*n:][:n], weight, o.up[below]/o.rate, o.down[above]/o.rate)
+		}
+		if o.Ring {
+			next[first] += o.Right[end-1] * masses[end-1] / o.rate
+			next[end-1] += o.Left[first] * masses[first] / o.rate
+		}
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 	"github.com/driftwell-sci/driftwell/internal/kernel"
 )
 
-// A Resolvent solves (shift - scale·L)·x = b on the cells of a chain. Its pivots
+// A Resolvent solves (shift - scale·L)·x = b on the states of a chain. Its pivots
 // are found without a subtraction (Grassmann, Taksar and Heyman, Oper. Res. 33,
 // 1107, 1985), so they keep their digits however stiff the chain is.
 type Resolvent struct {
@@ -18,12 +18,26 @@ type Resolvent struct {
 	// A ring is solved as a line, less its last cell. Spike is the line's response to a unit of mass in that cell.
 	Spike    []float64
 	spikeSum float64
+	// With one orientation the system is tridiagonal, and the fields above hold it. With more, this does.
+	banded banded
 }
+
+// floor keeps empty cells from decaying into denormal numbers, which are slow.
+const floor = 1e-280
 
 func resized(s []float64, n int) []float64 { return slices.Grow(s[:0], n)[:n] }
 
 // Factor prepares to solve.
-func (r *Resolvent) Factor(c *Chain, shift, scale float64) {
+func (r *Resolvent) Factor(c *Chain, shift, scale float64) error {
+	if r.Chain, r.scale = c, scale; c.Count() > 1 {
+		return r.banded.factor(c, shift, scale)
+	}
+	r.FactorLine(c, shift, scale)
+	return nil
+}
+
+// FactorLine is Factor for a chain with one orientation.
+func (r *Resolvent) FactorLine(c *Chain, shift, scale float64) {
 	n := len(c.Left)
 	if c.Ring {
 		n--
@@ -51,7 +65,6 @@ func (r *Resolvent) Factor(c *Chain, shift, scale float64) {
 
 // SolveLine replaces b with x. Each sweep takes two cells at a time, which halves its chain of dependent operations.
 func (r *Resolvent) SolveLine(b []float64) {
-	const floor = 1e-280 // keeps empty cells from decaying into denormal numbers, which are slow
 	forward, backward, reciprocal := r.forward[:len(b)], r.backward[:len(b)], r.reciprocal[:len(b)]
 	carried, i := 0.0, 0
 	for ; i+1 < len(b); i += 2 {
@@ -75,18 +88,20 @@ func (r *Resolvent) SolveLine(b []float64) {
 	}
 }
 
-// solve replaces the vector b with x. The shift must be 1.
-func (r *Resolvent) solve(b []float64) {
+// Solve replaces the vector b with x. The shift must be 1.
+func (r *Resolvent) Solve(b []float64) {
 	masses := Cells(b)
 	last := len(masses) - 1
 	switch {
+	case r.Count() > 1:
+		r.banded.solve(masses)
 	case !r.Ring:
 		r.SolveLine(masses)
-		left, right := r.Leaks(masses)
-		b[0], b[len(b)-1] = b[0]+r.scale*left, b[len(b)-1]+r.scale*right
 	case last > 0:
 		r.SolveLine(masses[:last])
 		masses[last] = (masses[last] + r.scale*(r.Left[0]*masses[0]+r.Right[last-1]*masses[last-1])) / (1 + r.spikeSum)
 		kernel.Float64.AddScaled(masses[:last], r.Spike, masses[last])
 	}
+	left, right := r.Leaks(masses)
+	b[0], b[len(b)-1] = b[0]+r.scale*left, b[len(b)-1]+r.scale*right
 }

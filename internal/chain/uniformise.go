@@ -23,16 +23,21 @@ type uniformiser struct {
 // MostHops keeps exp(-hops) far from underflow, with enough hops that the Poisson tail is a small overhead.
 const MostHops = 512
 
+// Poisson returns the weights of each number of hops, for a mean of at most MostHops, in the memory of spare.
+// It leaves out the tail below least.
+func Poisson(spare []float64, hops, least float64) []float64 {
+	weights := append(spare[:0], math.Exp(-hops))
+	for k, weight := 1.0, weights[0]; k <= hops || weight > least; k++ {
+		weight *= hops / k
+		weights = append(weights, weight)
+	}
+	floats.Scale(1/floats.SumCompensated(weights), weights)
+	return weights
+}
+
 // exp takes the vector p one step of at most MostHops. The result is valid until the next call.
 func (u *uniformiser) exp(ctx context.Context, o *Operator, p []float64, t float64) ([]float64, error) {
-	hops := o.rate * t
-	u.weights = append(u.weights[:0], math.Exp(-hops))
-	for k, weight := 1.0, u.weights[0]; k <= hops || weight > 1e-17; k++ {
-		weight *= hops / k
-		u.weights = append(u.weights, weight)
-	}
-	floats.Scale(1/floats.SumCompensated(u.weights), u.weights)
-
+	u.weights = Poisson(u.weights, o.rate*t, 1e-17)
 	n := len(p) - 2
 	if len(u.sum) != n+2 {
 		u.sum, u.next = NewVector(n), NewVector(n)
@@ -43,10 +48,9 @@ func (u *uniformiser) exp(ctx context.Context, o *Operator, p []float64, t float
 		if k%64 == 0 && ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		u.sum[0], u.sum[n+1] = u.sum[n], u.sum[1] // read only by a ring
 		l, r := o.Leaks(Cells(u.sum))
 		left, right = left+l, right+r
-		kernel.Hop(Cells(u.next), u.sum, o.fromLeft, o.stay, o.fromRight, Cells(p), weight)
+		o.hop(u.next, u.sum, Cells(p), weight)
 		u.sum, u.next = u.next, u.sum
 	}
 	u.sum[0], u.sum[n+1] = p[0]+left/o.rate, p[n+1]+right/o.rate

@@ -766,6 +766,191 @@ GLOBL bitsbf9de9d3<>(SB), RODATA|NOPTR, $4
 DATA bits3f7fffff<>+0(SB)/4, $0x3f7fffff
 GLOBL bits3f7fffff<>(SB), RODATA|NOPTR, $4
 
+// func turnF32AVX2(c []float32, noise []float32, amplitude float32, shrink float32)
+// Requires: AVX, FMA3
+TEXT ·turnF32AVX2(SB), NOSPLIT, $0-56
+	MOVQ         c_base+0(FP), AX
+	MOVQ         noise_base+24(FP), CX
+	VBROADCASTSS amplitude+48(FP), Y0
+	VBROADCASTSS shrink+52(FP), Y1
+	MOVQ         c_len+8(FP), DX
+	XORQ         BX, BX
+	CMPQ         DX, $0x10
+	JL           done2
+
+loop1:
+	VMOVUPS      (CX)(BX*4), Y2
+	VMOVUPS      32(CX)(BX*4), Y3
+	VMULPS       Y0, Y2, Y2
+	VMULPS       Y0, Y3, Y3
+	VMULPS       Y2, Y2, Y4
+	VMULPS       Y3, Y3, Y5
+	VBROADCASTSS bitsb9500d01<>+0(SB), Y6
+	VMOVAPS      Y6, Y6
+	VBROADCASTSS bitsb9500d01<>+0(SB), Y7
+	VMOVAPS      Y7, Y7
+	VBROADCASTSS bits3c088889<>+0(SB), Y8
+	VFMADD213PS  Y8, Y4, Y6
+	VFMADD213PS  Y8, Y5, Y7
+	VBROADCASTSS bitsbe2aaaab<>+0(SB), Y8
+	VFMADD213PS  Y8, Y4, Y6
+	VFMADD213PS  Y8, Y5, Y7
+	VBROADCASTSS bits3f800000<>+0(SB), Y8
+	VFMADD213PS  Y8, Y4, Y6
+	VFMADD213PS  Y8, Y5, Y7
+	VMULPS       Y2, Y6, Y2
+	VMULPS       Y3, Y7, Y3
+	VBROADCASTSS bitsbab60b61<>+0(SB), Y6
+	VMOVAPS      Y6, Y6
+	VBROADCASTSS bitsbab60b61<>+0(SB), Y7
+	VMOVAPS      Y7, Y7
+	VBROADCASTSS bits3d2aaaab<>+0(SB), Y8
+	VFMADD213PS  Y8, Y4, Y6
+	VFMADD213PS  Y8, Y5, Y7
+	VBROADCASTSS bitsbf000000<>+0(SB), Y8
+	VFMADD213PS  Y8, Y4, Y6
+	VFMADD213PS  Y8, Y5, Y7
+	VMULPS       Y4, Y6, Y4
+	VMULPS       Y5, Y7, Y5
+	VMOVUPS      (AX)(BX*4), Y6
+	VMOVUPS      32(AX)(BX*4), Y7
+	VFMADD231PS  Y1, Y6, Y6
+	VFMADD231PS  Y1, Y7, Y7
+	VBROADCASTSS bits3f800000<>+0(SB), Y8
+	VSUBPS       Y6, Y8, Y9
+	VSUBPS       Y7, Y8, Y10
+	VADDPS       Y6, Y8, Y11
+	VADDPS       Y7, Y8, Y8
+	VMULPS       Y11, Y9, Y9
+	VMULPS       Y8, Y10, Y8
+	VBROADCASTSS bits7fffffff<>+0(SB), Y10
+	VANDPS       Y10, Y9, Y9
+	VANDPS       Y10, Y8, Y8
+	VSQRTPS      Y9, Y9
+	VSQRTPS      Y8, Y8
+	VMULPS       Y2, Y9, Y2
+	VMULPS       Y3, Y8, Y3
+	VFMADD231PS  Y4, Y6, Y2
+	VFMADD231PS  Y5, Y7, Y3
+	VADDPS       Y2, Y6, Y2
+	VADDPS       Y3, Y7, Y3
+	VFMADD231PS  Y1, Y2, Y2
+	VFMADD231PS  Y1, Y3, Y3
+	VMOVUPS      Y2, (AX)(BX*4)
+	VMOVUPS      Y3, 32(AX)(BX*4)
+	ADDQ         $0x10, BX
+	SUBQ         $0x10, DX
+	CMPQ         DX, $0x10
+	JGE          loop1
+
+done2:
+	CMPQ DX, $0x08
+	JL   done4
+
+loop3:
+	VMOVUPS      (CX)(BX*4), Y2
+	VMULPS       Y0, Y2, Y2
+	VMULPS       Y2, Y2, Y3
+	VBROADCASTSS bitsb9500d01<>+0(SB), Y4
+	VMOVAPS      Y4, Y4
+	VBROADCASTSS bits3c088889<>+0(SB), Y5
+	VFMADD213PS  Y5, Y3, Y4
+	VBROADCASTSS bitsbe2aaaab<>+0(SB), Y5
+	VFMADD213PS  Y5, Y3, Y4
+	VBROADCASTSS bits3f800000<>+0(SB), Y5
+	VFMADD213PS  Y5, Y3, Y4
+	VMULPS       Y2, Y4, Y2
+	VBROADCASTSS bitsbab60b61<>+0(SB), Y4
+	VMOVAPS      Y4, Y4
+	VBROADCASTSS bits3d2aaaab<>+0(SB), Y5
+	VFMADD213PS  Y5, Y3, Y4
+	VBROADCASTSS bitsbf000000<>+0(SB), Y5
+	VFMADD213PS  Y5, Y3, Y4
+	VMULPS       Y3, Y4, Y3
+	VMOVUPS      (AX)(BX*4), Y4
+	VFMADD231PS  Y1, Y4, Y4
+	VBROADCASTSS bits3f800000<>+0(SB), Y5
+	VSUBPS       Y4, Y5, Y6
+	VADDPS       Y4, Y5, Y5
+	VMULPS       Y5, Y6, Y5
+	VBROADCASTSS bits7fffffff<>+0(SB), Y6
+	VANDPS       Y6, Y5, Y5
+	VSQRTPS      Y5, Y5
+	VMULPS       Y2, Y5, Y2
+	VFMADD231PS  Y3, Y4, Y2
+	VADDPS       Y2, Y4, Y2
+	VFMADD231PS  Y1, Y2, Y2
+	VMOVUPS      Y2, (AX)(BX*4)
+	ADDQ         $0x08, BX
+	SUBQ         $0x08, DX
+	CMPQ         DX, $0x08
+	JGE          loop3
+
+done4:
+	CMPQ DX, $0x01
+	JL   done6
+
+loop5:
+	VBROADCASTSS (CX)(BX*4), Y2
+	VMULPS       Y0, Y2, Y2
+	VMULPS       Y2, Y2, Y3
+	VBROADCASTSS bitsb9500d01<>+0(SB), Y4
+	VMOVAPS      Y4, Y4
+	VBROADCASTSS bits3c088889<>+0(SB), Y5
+	VFMADD213PS  Y5, Y3, Y4
+	VBROADCASTSS bitsbe2aaaab<>+0(SB), Y5
+	VFMADD213PS  Y5, Y3, Y4
+	VBROADCASTSS bits3f800000<>+0(SB), Y5
+	VFMADD213PS  Y5, Y3, Y4
+	VMULPS       Y2, Y4, Y2
+	VBROADCASTSS bitsbab60b61<>+0(SB), Y4
+	VMOVAPS      Y4, Y4
+	VBROADCASTSS bits3d2aaaab<>+0(SB), Y5
+	VFMADD213PS  Y5, Y3, Y4
+	VBROADCASTSS bitsbf000000<>+0(SB), Y5
+	VFMADD213PS  Y5, Y3, Y4
+	VMULPS       Y3, Y4, Y3
+	VBROADCASTSS (AX)(BX*4), Y4
+	VFMADD231PS  Y1, Y4, Y4
+	VBROADCASTSS bits3f800000<>+0(SB), Y5
+	VSUBPS       Y4, Y5, Y6
+	VADDPS       Y4, Y5, Y5
+	VMULPS       Y5, Y6, Y5
+	VBROADCASTSS bits7fffffff<>+0(SB), Y6
+	VANDPS       Y6, Y5, Y5
+	VSQRTPS      Y5, Y5
+	VMULPS       Y2, Y5, Y2
+	VFMADD231PS  Y3, Y4, Y2
+	VADDPS       Y2, Y4, Y2
+	VFMADD231PS  Y1, Y2, Y2
+	VMOVSS       X2, (AX)(BX*4)
+	ADDQ         $0x01, BX
+	SUBQ         $0x01, DX
+	CMPQ         DX, $0x01
+	JGE          loop5
+
+done6:
+	VZEROUPPER
+	RET
+
+DATA bitsb9500d01<>+0(SB)/4, $0xb9500d01
+GLOBL bitsb9500d01<>(SB), RODATA|NOPTR, $4
+
+DATA bits3c088889<>+0(SB)/4, $0x3c088889
+GLOBL bits3c088889<>(SB), RODATA|NOPTR, $4
+
+DATA bitsbe2aaaab<>+0(SB)/4, $0xbe2aaaab
+GLOBL bitsbe2aaaab<>(SB), RODATA|NOPTR, $4
+
+DATA bitsbab60b61<>+0(SB)/4, $0xbab60b61
+GLOBL bitsbab60b61<>(SB), RODATA|NOPTR, $4
+
+DATA bits3d2aaaab<>+0(SB)/4, $0x3d2aaaab
+GLOBL bits3d2aaaab<>(SB), RODATA|NOPTR, $4
+
+DATA bitsbf000000<>+0(SB)/4, $0xbf000000
+GLOBL bitsbf000000<>(SB), RODATA|NOPTR, $4
+
 // func polynomialF64AVX2(dst []float64, x []float64, coefficients []float64)
 // Requires: AVX, FMA3
 TEXT ·polynomialF64AVX2(SB), NOSPLIT, $0-72
@@ -2056,6 +2241,74 @@ done6:
 	VZEROUPPER
 	RET
 
+// func outsideF64AVX2(x []float64, low float64, high float64) uint64
+// Requires: AVX
+TEXT ·outsideF64AVX2(SB), NOSPLIT, $0-48
+	MOVQ         x_base+0(FP), AX
+	VBROADCASTSD low+24(FP), Y0
+	VBROADCASTSD high+32(FP), Y1
+	XORQ         DX, DX
+	MOVQ         x_len+8(FP), BX
+	XORQ         SI, SI
+	CMPQ         BX, $0x04
+	JL           done2
+
+loop1:
+	VMOVUPS   (AX)(SI*8), Y2
+	VMINPD    Y2, Y1, Y3
+	VMAXPD    Y2, Y0, Y2
+	VCMPPD    $0x19, Y2, Y3, Y2
+	VMOVMSKPD Y2, DI
+	MOVQ      SI, CX
+	SHLQ      CL, DI
+	ORQ       DI, DX
+	ADDQ      $0x04, SI
+	SUBQ      $0x04, BX
+	CMPQ      BX, $0x04
+	JGE       loop1
+
+done2:
+	CMPQ BX, $0x04
+	JL   done4
+
+loop3:
+	VMOVUPS   (AX)(SI*8), Y2
+	VMINPD    Y2, Y1, Y3
+	VMAXPD    Y2, Y0, Y2
+	VCMPPD    $0x19, Y2, Y3, Y2
+	VMOVMSKPD Y2, DI
+	MOVQ      SI, CX
+	SHLQ      CL, DI
+	ORQ       DI, DX
+	ADDQ      $0x04, SI
+	SUBQ      $0x04, BX
+	CMPQ      BX, $0x04
+	JGE       loop3
+
+done4:
+	CMPQ BX, $0x01
+	JL   done6
+
+loop5:
+	VBROADCASTSD (AX)(SI*8), Y2
+	VMINPD       Y2, Y1, Y3
+	VMAXPD       Y2, Y0, Y2
+	VCMPPD       $0x19, Y2, Y3, Y2
+	VMOVMSKPD    Y2, DI
+	ANDQ         $0x01, DI
+	MOVQ         SI, CX
+	SHLQ         CL, DI
+	ORQ          DI, DX
+	ADDQ         $0x01, SI
+	SUBQ         $0x01, BX
+	CMPQ         BX, $0x01
+	JGE          loop5
+
+done6:
+	MOVQ DX, ret+40(FP)
+	VZEROUPPER
+	RET
+
 // func slotsF64AVX2(dst []int32, x []float64, low float64, scale float64, cells float64, margin float64)
 // Requires: AVX
 TEXT ·slotsF64AVX2(SB), NOSPLIT, $0-80
@@ -2213,10 +2466,10 @@ TEXT ·hopF64AVX2(SB), NOSPLIT, $8-152
 	VLDMXCSR     4(SP)
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
-	MOVQ         source_base+120(FP), DX
-	MOVQ         fromLeft_base+48(FP), BX
-	MOVQ         stay_base+72(FP), SI
-	MOVQ         fromRight_base+96(FP), DI
+	MOVQ         fromLeft_base+48(FP), DX
+	MOVQ         stay_base+72(FP), BX
+	MOVQ         fromRight_base+96(FP), SI
+	MOVQ         source_base+120(FP), DI
 	VBROADCASTSD weight+144(FP), Y0
 	MOVQ         dst_len+8(FP), R8
 	XORQ         R9, R9
@@ -2224,18 +2477,18 @@ TEXT ·hopF64AVX2(SB), NOSPLIT, $8-152
 	JL           done2
 
 loop1:
-	VMOVUPS     (DX)(R9*8), Y1
-	VMOVUPS     32(DX)(R9*8), Y2
-	VMOVUPS     64(DX)(R9*8), Y3
-	VMOVUPS     96(DX)(R9*8), Y4
+	VMOVUPS     (DI)(R9*8), Y1
+	VMOVUPS     32(DI)(R9*8), Y2
+	VMOVUPS     64(DI)(R9*8), Y3
+	VMOVUPS     96(DI)(R9*8), Y4
 	VMULPD      Y0, Y1, Y1
 	VMULPD      Y0, Y2, Y2
 	VMULPD      Y0, Y3, Y3
 	VMULPD      Y0, Y4, Y4
-	VMOVUPS     (BX)(R9*8), Y5
-	VMOVUPS     32(BX)(R9*8), Y6
-	VMOVUPS     64(BX)(R9*8), Y7
-	VMOVUPS     96(BX)(R9*8), Y8
+	VMOVUPS     (DX)(R9*8), Y5
+	VMOVUPS     32(DX)(R9*8), Y6
+	VMOVUPS     64(DX)(R9*8), Y7
+	VMOVUPS     96(DX)(R9*8), Y8
 	VMOVUPS     (CX)(R9*8), Y9
 	VMOVUPS     32(CX)(R9*8), Y10
 	VMOVUPS     64(CX)(R9*8), Y11
@@ -2244,10 +2497,10 @@ loop1:
 	VFMADD231PD Y10, Y6, Y2
 	VFMADD231PD Y11, Y7, Y3
 	VFMADD231PD Y12, Y8, Y4
-	VMOVUPS     (SI)(R9*8), Y5
-	VMOVUPS     32(SI)(R9*8), Y6
-	VMOVUPS     64(SI)(R9*8), Y7
-	VMOVUPS     96(SI)(R9*8), Y8
+	VMOVUPS     (BX)(R9*8), Y5
+	VMOVUPS     32(BX)(R9*8), Y6
+	VMOVUPS     64(BX)(R9*8), Y7
+	VMOVUPS     96(BX)(R9*8), Y8
 	VMOVUPS     8(CX)(R9*8), Y9
 	VMOVUPS     40(CX)(R9*8), Y10
 	VMOVUPS     72(CX)(R9*8), Y11
@@ -2256,10 +2509,10 @@ loop1:
 	VFMADD231PD Y10, Y6, Y2
 	VFMADD231PD Y11, Y7, Y3
 	VFMADD231PD Y12, Y8, Y4
-	VMOVUPS     (DI)(R9*8), Y5
-	VMOVUPS     32(DI)(R9*8), Y6
-	VMOVUPS     64(DI)(R9*8), Y7
-	VMOVUPS     96(DI)(R9*8), Y8
+	VMOVUPS     (SI)(R9*8), Y5
+	VMOVUPS     32(SI)(R9*8), Y6
+	VMOVUPS     64(SI)(R9*8), Y7
+	VMOVUPS     96(SI)(R9*8), Y8
 	VMOVUPS     16(CX)(R9*8), Y9
 	VMOVUPS     48(CX)(R9*8), Y10
 	VMOVUPS     80(CX)(R9*8), Y11
@@ -2282,15 +2535,15 @@ done2:
 	JL   done4
 
 loop3:
-	VMOVUPS     (DX)(R9*8), Y1
+	VMOVUPS     (DI)(R9*8), Y1
 	VMULPD      Y0, Y1, Y1
-	VMOVUPS     (BX)(R9*8), Y2
+	VMOVUPS     (DX)(R9*8), Y2
 	VMOVUPS     (CX)(R9*8), Y3
 	VFMADD231PD Y3, Y2, Y1
-	VMOVUPS     (SI)(R9*8), Y2
+	VMOVUPS     (BX)(R9*8), Y2
 	VMOVUPS     8(CX)(R9*8), Y3
 	VFMADD231PD Y3, Y2, Y1
-	VMOVUPS     (DI)(R9*8), Y2
+	VMOVUPS     (SI)(R9*8), Y2
 	VMOVUPS     16(CX)(R9*8), Y3
 	VFMADD231PD Y3, Y2, Y1
 	VMOVUPS     Y1, (AX)(R9*8)
@@ -2304,21 +2557,172 @@ done4:
 	JL   done6
 
 loop5:
-	VBROADCASTSD (DX)(R9*8), Y1
+	VBROADCASTSD (DI)(R9*8), Y1
 	VMULPD       Y0, Y1, Y1
-	VBROADCASTSD (BX)(R9*8), Y2
+	VBROADCASTSD (DX)(R9*8), Y2
 	VBROADCASTSD (CX)(R9*8), Y3
 	VFMADD231PD  Y3, Y2, Y1
-	VBROADCASTSD (SI)(R9*8), Y2
+	VBROADCASTSD (BX)(R9*8), Y2
 	VBROADCASTSD 8(CX)(R9*8), Y3
 	VFMADD231PD  Y3, Y2, Y1
-	VBROADCASTSD (DI)(R9*8), Y2
+	VBROADCASTSD (SI)(R9*8), Y2
 	VBROADCASTSD 16(CX)(R9*8), Y3
 	VFMADD231PD  Y3, Y2, Y1
 	VMOVSD       X1, (AX)(R9*8)
 	ADDQ         $0x01, R9
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
+	JGE          loop5
+
+done6:
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+// func hopAndTurnF64AVX2(dst []float64, src []float64, fromLeft []float64, stay []float64, fromRight []float64, source []float64, below []float64, above []float64, weight float64, up float64, down float64)
+// Requires: AVX, FMA3
+TEXT ·hopAndTurnF64AVX2(SB), NOSPLIT, $8-216
+	VSTMXCSR     (SP)
+	MOVL         (SP), AX
+	ORL          $0x00008040, AX
+	MOVL         AX, 4(SP)
+	VLDMXCSR     4(SP)
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         fromLeft_base+48(FP), DX
+	MOVQ         stay_base+72(FP), BX
+	MOVQ         fromRight_base+96(FP), SI
+	MOVQ         above_base+168(FP), DI
+	VBROADCASTSD down+208(FP), Y0
+	MOVQ         below_base+144(FP), R8
+	VBROADCASTSD up+200(FP), Y1
+	MOVQ         source_base+120(FP), R9
+	VBROADCASTSD weight+192(FP), Y2
+	MOVQ         dst_len+8(FP), R10
+	XORQ         R11, R11
+	CMPQ         R10, $0x10
+	JL           done2
+
+loop1:
+	VMOVUPS     (DI)(R11*8), Y3
+	VMOVUPS     32(DI)(R11*8), Y4
+	VMOVUPS     64(DI)(R11*8), Y5
+	VMOVUPS     96(DI)(R11*8), Y6
+	VMULPD      Y0, Y3, Y3
+	VMULPD      Y0, Y4, Y4
+	VMULPD      Y0, Y5, Y5
+	VMULPD      Y0, Y6, Y6
+	VMOVUPS     (R8)(R11*8), Y7
+	VMOVUPS     32(R8)(R11*8), Y8
+	VMOVUPS     64(R8)(R11*8), Y9
+	VMOVUPS     96(R8)(R11*8), Y10
+	VFMADD231PD Y1, Y7, Y3
+	VFMADD231PD Y1, Y8, Y4
+	VFMADD231PD Y1, Y9, Y5
+	VFMADD231PD Y1, Y10, Y6
+	VMOVUPS     (R9)(R11*8), Y7
+	VMOVUPS     32(R9)(R11*8), Y8
+	VMOVUPS     64(R9)(R11*8), Y9
+	VMOVUPS     96(R9)(R11*8), Y10
+	VFMADD231PD Y2, Y7, Y3
+	VFMADD231PD Y2, Y8, Y4
+	VFMADD231PD Y2, Y9, Y5
+	VFMADD231PD Y2, Y10, Y6
+	VMOVUPS     (DX)(R11*8), Y7
+	VMOVUPS     32(DX)(R11*8), Y8
+	VMOVUPS     64(DX)(R11*8), Y9
+	VMOVUPS     96(DX)(R11*8), Y10
+	VMOVUPS     (CX)(R11*8), Y11
+	VMOVUPS     32(CX)(R11*8), Y12
+	VMOVUPS     64(CX)(R11*8), Y13
+	VMOVUPS     96(CX)(R11*8), Y14
+	VFMADD231PD Y11, Y7, Y3
+	VFMADD231PD Y12, Y8, Y4
+	VFMADD231PD Y13, Y9, Y5
+	VFMADD231PD Y14, Y10, Y6
+	VMOVUPS     (BX)(R11*8), Y7
+	VMOVUPS     32(BX)(R11*8), Y8
+	VMOVUPS     64(BX)(R11*8), Y9
+	VMOVUPS     96(BX)(R11*8), Y10
+	VMOVUPS     8(CX)(R11*8), Y11
+	VMOVUPS     40(CX)(R11*8), Y12
+	VMOVUPS     72(CX)(R11*8), Y13
+	VMOVUPS     104(CX)(R11*8), Y14
+	VFMADD231PD Y11, Y7, Y3
+	VFMADD231PD Y12, Y8, Y4
+	VFMADD231PD Y13, Y9, Y5
+	VFMADD231PD Y14, Y10, Y6
+	VMOVUPS     (SI)(R11*8), Y7
+	VMOVUPS     32(SI)(R11*8), Y8
+	VMOVUPS     64(SI)(R11*8), Y9
+	VMOVUPS     96(SI)(R11*8), Y10
+	VMOVUPS     16(CX)(R11*8), Y11
+	VMOVUPS     48(CX)(R11*8), Y12
+	VMOVUPS     80(CX)(R11*8), Y13
+	VMOVUPS     112(CX)(R11*8), Y14
+	VFMADD231PD Y11, Y7, Y3
+	VFMADD231PD Y12, Y8, Y4
+	VFMADD231PD Y13, Y9, Y5
+	VFMADD231PD Y14, Y10, Y6
+	VMOVUPS     Y3, (AX)(R11*8)
+	VMOVUPS     Y4, 32(AX)(R11*8)
+	VMOVUPS     Y5, 64(AX)(R11*8)
+	VMOVUPS     Y6, 96(AX)(R11*8)
+	ADDQ        $0x10, R11
+	SUBQ        $0x10, R10
+	CMPQ        R10, $0x10
+	JGE         loop1
+
+done2:
+	CMPQ R10, $0x04
+	JL   done4
+
+loop3:
+	VMOVUPS     (DI)(R11*8), Y3
+	VMULPD      Y0, Y3, Y3
+	VMOVUPS     (R8)(R11*8), Y4
+	VFMADD231PD Y1, Y4, Y3
+	VMOVUPS     (R9)(R11*8), Y4
+	VFMADD231PD Y2, Y4, Y3
+	VMOVUPS     (DX)(R11*8), Y4
+	VMOVUPS     (CX)(R11*8), Y5
+	VFMADD231PD Y5, Y4, Y3
+	VMOVUPS     (BX)(R11*8), Y4
+	VMOVUPS     8(CX)(R11*8), Y5
+	VFMADD231PD Y5, Y4, Y3
+	VMOVUPS     (SI)(R11*8), Y4
+	VMOVUPS     16(CX)(R11*8), Y5
+	VFMADD231PD Y5, Y4, Y3
+	VMOVUPS     Y3, (AX)(R11*8)
+	ADDQ        $0x04, R11
+	SUBQ        $0x04, R10
+	CMPQ        R10, $0x04
+	JGE         loop3
+
+done4:
+	CMPQ R10, $0x01
+	JL   done6
+
+loop5:
+	VBROADCASTSD (DI)(R11*8), Y3
+	VMULPD       Y0, Y3, Y3
+	VBROADCASTSD (R8)(R11*8), Y4
+	VFMADD231PD  Y1, Y4, Y3
+	VBROADCASTSD (R9)(R11*8), Y4
+	VFMADD231PD  Y2, Y4, Y3
+	VBROADCASTSD (DX)(R11*8), Y4
+	VBROADCASTSD (CX)(R11*8), Y5
+	VFMADD231PD  Y5, Y4, Y3
+	VBROADCASTSD (BX)(R11*8), Y4
+	VBROADCASTSD 8(CX)(R11*8), Y5
+	VFMADD231PD  Y5, Y4, Y3
+	VBROADCASTSD (SI)(R11*8), Y4
+	VBROADCASTSD 16(CX)(R11*8), Y5
+	VFMADD231PD  Y5, Y4, Y3
+	VMOVSD       X3, (AX)(R11*8)
+	ADDQ         $0x01, R11
+	SUBQ         $0x01, R10
+	CMPQ         R10, $0x01
 	JGE          loop5
 
 done6:
@@ -5186,9 +5590,6 @@ done8:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
-
-DATA bitsbf000000<>+0(SB)/4, $0xbf000000
-GLOBL bitsbf000000<>(SB), RODATA|NOPTR, $4
 
 DATA bits3ecc422a<>+0(SB)/4, $0x3ecc422a
 GLOBL bits3ecc422a<>(SB), RODATA|NOPTR, $4

@@ -7,6 +7,7 @@ package kernel
 var avx2 = set{
 	name:            "avx2",
 	normals:         normalsF32AVX2,
+	turn:            turnF32AVX2,
 	polynomial:      polynomialF64AVX2,
 	eulerPolynomial: eulerPolynomialF64AVX2,
 	eulerGeneral:    eulerGeneralF64AVX2,
@@ -14,8 +15,10 @@ var avx2 = set{
 	mirror:          mirrorF64AVX2,
 	wrap:            wrapF64AVX2,
 	near:            nearF64AVX2,
+	outside:         outsideF64AVX2,
 	slots:           slotsF64AVX2,
 	hop:             hopF64AVX2,
+	hopAndTurn:      hopAndTurnF64AVX2,
 	add:             addF64AVX2,
 	sub:             subF64AVX2,
 	div:             divF64AVX2,

@@ -8,6 +8,9 @@ package kernel
 func normalsF32AVX512(dst []float32, state []uint64)
 
 //go:noescape
+func turnF32AVX512(c []float32, noise []float32, amplitude float32, shrink float32)
+
+//go:noescape
 func polynomialF64AVX512(dst []float64, x []float64, coefficients []float64)
 
 //go:noescape
@@ -29,10 +32,16 @@ func wrapF64AVX512(x []float64, low float64, high float64)
 func nearF64AVX512(before []float64, after []float64, diffusion []float64, low float64, high float64, reach float64) uint64
 
 //go:noescape
+func outsideF64AVX512(x []float64, low float64, high float64) uint64
+
+//go:noescape
 func slotsF64AVX512(dst []int32, x []float64, low float64, scale float64, cells float64, margin float64)
 
 //go:noescape
 func hopF64AVX512(dst []float64, src []float64, fromLeft []float64, stay []float64, fromRight []float64, source []float64, weight float64)
+
+//go:noescape
+func hopAndTurnF64AVX512(dst []float64, src []float64, fromLeft []float64, stay []float64, fromRight []float64, source []float64, below []float64, above []float64, weight float64, up float64, down float64)
 
 //go:noescape
 func addF64AVX512(dst []float64, a []float64, b []float64)

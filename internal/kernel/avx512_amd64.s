@@ -846,6 +846,191 @@ GLOBL bitsbf9de9d3<>(SB), RODATA|NOPTR, $4
 DATA bits3f7fffff<>+0(SB)/4, $0x3f7fffff
 GLOBL bits3f7fffff<>(SB), RODATA|NOPTR, $4
 
+// func turnF32AVX512(c []float32, noise []float32, amplitude float32, shrink float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·turnF32AVX512(SB), NOSPLIT, $0-56
+	MOVQ         c_base+0(FP), AX
+	MOVQ         noise_base+24(FP), CX
+	VBROADCASTSS amplitude+48(FP), Z0
+	VBROADCASTSS shrink+52(FP), Z1
+	MOVQ         c_len+8(FP), DX
+	XORQ         BX, BX
+	CMPQ         DX, $0x20
+	JL           done2
+
+loop1:
+	VMOVUPS      (CX)(BX*4), Z2
+	VMOVUPS      64(CX)(BX*4), Z3
+	VMULPS       Z0, Z2, Z2
+	VMULPS       Z0, Z3, Z3
+	VMULPS       Z2, Z2, Z4
+	VMULPS       Z3, Z3, Z5
+	VBROADCASTSS bitsb9500d01<>+0(SB), Z6
+	VMOVAPS      Z6, Z6
+	VBROADCASTSS bitsb9500d01<>+0(SB), Z7
+	VMOVAPS      Z7, Z7
+	VBROADCASTSS bits3c088889<>+0(SB), Z8
+	VFMADD213PS  Z8, Z4, Z6
+	VFMADD213PS  Z8, Z5, Z7
+	VBROADCASTSS bitsbe2aaaab<>+0(SB), Z8
+	VFMADD213PS  Z8, Z4, Z6
+	VFMADD213PS  Z8, Z5, Z7
+	VBROADCASTSS bits3f800000<>+0(SB), Z8
+	VFMADD213PS  Z8, Z4, Z6
+	VFMADD213PS  Z8, Z5, Z7
+	VMULPS       Z2, Z6, Z2
+	VMULPS       Z3, Z7, Z3
+	VBROADCASTSS bitsbab60b61<>+0(SB), Z6
+	VMOVAPS      Z6, Z6
+	VBROADCASTSS bitsbab60b61<>+0(SB), Z7
+	VMOVAPS      Z7, Z7
+	VBROADCASTSS bits3d2aaaab<>+0(SB), Z8
+	VFMADD213PS  Z8, Z4, Z6
+	VFMADD213PS  Z8, Z5, Z7
+	VBROADCASTSS bitsbf000000<>+0(SB), Z8
+	VFMADD213PS  Z8, Z4, Z6
+	VFMADD213PS  Z8, Z5, Z7
+	VMULPS       Z4, Z6, Z4
+	VMULPS       Z5, Z7, Z5
+	VMOVUPS      (AX)(BX*4), Z6
+	VMOVUPS      64(AX)(BX*4), Z7
+	VFMADD231PS  Z1, Z6, Z6
+	VFMADD231PS  Z1, Z7, Z7
+	VBROADCASTSS bits3f800000<>+0(SB), Z8
+	VSUBPS       Z6, Z8, Z9
+	VSUBPS       Z7, Z8, Z10
+	VADDPS       Z6, Z8, Z11
+	VADDPS       Z7, Z8, Z8
+	VMULPS       Z11, Z9, Z9
+	VMULPS       Z8, Z10, Z8
+	VBROADCASTSS bits7fffffff<>+0(SB), Z10
+	VANDPS       Z10, Z9, Z9
+	VANDPS       Z10, Z8, Z8
+	VSQRTPS      Z9, Z9
+	VSQRTPS      Z8, Z8
+	VMULPS       Z2, Z9, Z2
+	VMULPS       Z3, Z8, Z3
+	VFMADD231PS  Z4, Z6, Z2
+	VFMADD231PS  Z5, Z7, Z3
+	VADDPS       Z2, Z6, Z2
+	VADDPS       Z3, Z7, Z3
+	VFMADD231PS  Z1, Z2, Z2
+	VFMADD231PS  Z1, Z3, Z3
+	VMOVUPS      Z2, (AX)(BX*4)
+	VMOVUPS      Z3, 64(AX)(BX*4)
+	ADDQ         $0x20, BX
+	SUBQ         $0x20, DX
+	CMPQ         DX, $0x20
+	JGE          loop1
+
+done2:
+	CMPQ DX, $0x10
+	JL   done4
+
+loop3:
+	VMOVUPS      (CX)(BX*4), Z2
+	VMULPS       Z0, Z2, Z2
+	VMULPS       Z2, Z2, Z3
+	VBROADCASTSS bitsb9500d01<>+0(SB), Z4
+	VMOVAPS      Z4, Z4
+	VBROADCASTSS bits3c088889<>+0(SB), Z5
+	VFMADD213PS  Z5, Z3, Z4
+	VBROADCASTSS bitsbe2aaaab<>+0(SB), Z5
+	VFMADD213PS  Z5, Z3, Z4
+	VBROADCASTSS bits3f800000<>+0(SB), Z5
+	VFMADD213PS  Z5, Z3, Z4
+	VMULPS       Z2, Z4, Z2
+	VBROADCASTSS bitsbab60b61<>+0(SB), Z4
+	VMOVAPS      Z4, Z4
+	VBROADCASTSS bits3d2aaaab<>+0(SB), Z5
+	VFMADD213PS  Z5, Z3, Z4
+	VBROADCASTSS bitsbf000000<>+0(SB), Z5
+	VFMADD213PS  Z5, Z3, Z4
+	VMULPS       Z3, Z4, Z3
+	VMOVUPS      (AX)(BX*4), Z4
+	VFMADD231PS  Z1, Z4, Z4
+	VBROADCASTSS bits3f800000<>+0(SB), Z5
+	VSUBPS       Z4, Z5, Z6
+	VADDPS       Z4, Z5, Z5
+	VMULPS       Z5, Z6, Z5
+	VBROADCASTSS bits7fffffff<>+0(SB), Z6
+	VANDPS       Z6, Z5, Z5
+	VSQRTPS      Z5, Z5
+	VMULPS       Z2, Z5, Z2
+	VFMADD231PS  Z3, Z4, Z2
+	VADDPS       Z2, Z4, Z2
+	VFMADD231PS  Z1, Z2, Z2
+	VMOVUPS      Z2, (AX)(BX*4)
+	ADDQ         $0x10, BX
+	SUBQ         $0x10, DX
+	CMPQ         DX, $0x10
+	JGE          loop3
+
+done4:
+	CMPQ DX, $0x01
+	JL   done6
+
+loop5:
+	VBROADCASTSS (CX)(BX*4), Z2
+	VMULPS       Z0, Z2, Z2
+	VMULPS       Z2, Z2, Z3
+	VBROADCASTSS bitsb9500d01<>+0(SB), Z4
+	VMOVAPS      Z4, Z4
+	VBROADCASTSS bits3c088889<>+0(SB), Z5
+	VFMADD213PS  Z5, Z3, Z4
+	VBROADCASTSS bitsbe2aaaab<>+0(SB), Z5
+	VFMADD213PS  Z5, Z3, Z4
+	VBROADCASTSS bits3f800000<>+0(SB), Z5
+	VFMADD213PS  Z5, Z3, Z4
+	VMULPS       Z2, Z4, Z2
+	VBROADCASTSS bitsbab60b61<>+0(SB), Z4
+	VMOVAPS      Z4, Z4
+	VBROADCASTSS bits3d2aaaab<>+0(SB), Z5
+	VFMADD213PS  Z5, Z3, Z4
+	VBROADCASTSS bitsbf000000<>+0(SB), Z5
+	VFMADD213PS  Z5, Z3, Z4
+	VMULPS       Z3, Z4, Z3
+	VBROADCASTSS (AX)(BX*4), Z4
+	VFMADD231PS  Z1, Z4, Z4
+	VBROADCASTSS bits3f800000<>+0(SB), Z5
+	VSUBPS       Z4, Z5, Z6
+	VADDPS       Z4, Z5, Z5
+	VMULPS       Z5, Z6, Z5
+	VBROADCASTSS bits7fffffff<>+0(SB), Z6
+	VANDPS       Z6, Z5, Z5
+	VSQRTPS      Z5, Z5
+	VMULPS       Z2, Z5, Z2
+	VFMADD231PS  Z3, Z4, Z2
+	VADDPS       Z2, Z4, Z2
+	VFMADD231PS  Z1, Z2, Z2
+	VMOVSS       X2, (AX)(BX*4)
+	ADDQ         $0x01, BX
+	SUBQ         $0x01, DX
+	CMPQ         DX, $0x01
+	JGE          loop5
+
+done6:
+	VZEROUPPER
+	RET
+
+DATA bitsb9500d01<>+0(SB)/4, $0xb9500d01
+GLOBL bitsb9500d01<>(SB), RODATA|NOPTR, $4
+
+DATA bits3c088889<>+0(SB)/4, $0x3c088889
+GLOBL bits3c088889<>(SB), RODATA|NOPTR, $4
+
+DATA bitsbe2aaaab<>+0(SB)/4, $0xbe2aaaab
+GLOBL bitsbe2aaaab<>(SB), RODATA|NOPTR, $4
+
+DATA bitsbab60b61<>+0(SB)/4, $0xbab60b61
+GLOBL bitsbab60b61<>(SB), RODATA|NOPTR, $4
+
+DATA bits3d2aaaab<>+0(SB)/4, $0x3d2aaaab
+GLOBL bits3d2aaaab<>(SB), RODATA|NOPTR, $4
+
+DATA bitsbf000000<>+0(SB)/4, $0xbf000000
+GLOBL bitsbf000000<>(SB), RODATA|NOPTR, $4
+
 // func polynomialF64AVX512(dst []float64, x []float64, coefficients []float64)
 // Requires: AVX, AVX512F
 TEXT ·polynomialF64AVX512(SB), NOSPLIT, $0-72
@@ -2136,6 +2321,74 @@ done6:
 	VZEROUPPER
 	RET
 
+// func outsideF64AVX512(x []float64, low float64, high float64) uint64
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·outsideF64AVX512(SB), NOSPLIT, $0-48
+	MOVQ         x_base+0(FP), AX
+	VBROADCASTSD low+24(FP), Z0
+	VBROADCASTSD high+32(FP), Z1
+	XORQ         DX, DX
+	MOVQ         x_len+8(FP), BX
+	XORQ         SI, SI
+	CMPQ         BX, $0x08
+	JL           done2
+
+loop1:
+	VMOVUPS (AX)(SI*8), Z2
+	VMINPD  Z2, Z1, Z3
+	VMAXPD  Z2, Z0, Z2
+	VCMPPD  $0x19, Z2, Z3, K1
+	KMOVB   K1, DI
+	MOVQ    SI, CX
+	SHLQ    CL, DI
+	ORQ     DI, DX
+	ADDQ    $0x08, SI
+	SUBQ    $0x08, BX
+	CMPQ    BX, $0x08
+	JGE     loop1
+
+done2:
+	CMPQ BX, $0x08
+	JL   done4
+
+loop3:
+	VMOVUPS (AX)(SI*8), Z2
+	VMINPD  Z2, Z1, Z3
+	VMAXPD  Z2, Z0, Z2
+	VCMPPD  $0x19, Z2, Z3, K1
+	KMOVB   K1, DI
+	MOVQ    SI, CX
+	SHLQ    CL, DI
+	ORQ     DI, DX
+	ADDQ    $0x08, SI
+	SUBQ    $0x08, BX
+	CMPQ    BX, $0x08
+	JGE     loop3
+
+done4:
+	CMPQ BX, $0x01
+	JL   done6
+
+loop5:
+	VBROADCASTSD (AX)(SI*8), Z2
+	VMINPD       Z2, Z1, Z3
+	VMAXPD       Z2, Z0, Z2
+	VCMPPD       $0x19, Z2, Z3, K1
+	KMOVB        K1, DI
+	ANDQ         $0x01, DI
+	MOVQ         SI, CX
+	SHLQ         CL, DI
+	ORQ          DI, DX
+	ADDQ         $0x01, SI
+	SUBQ         $0x01, BX
+	CMPQ         BX, $0x01
+	JGE          loop5
+
+done6:
+	MOVQ DX, ret+40(FP)
+	VZEROUPPER
+	RET
+
 // func slotsF64AVX512(dst []int32, x []float64, low float64, scale float64, cells float64, margin float64)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·slotsF64AVX512(SB), NOSPLIT, $0-80
@@ -2293,10 +2546,10 @@ TEXT ·hopF64AVX512(SB), NOSPLIT, $8-152
 	VLDMXCSR     4(SP)
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
-	MOVQ         source_base+120(FP), DX
-	MOVQ         fromLeft_base+48(FP), BX
-	MOVQ         stay_base+72(FP), SI
-	MOVQ         fromRight_base+96(FP), DI
+	MOVQ         fromLeft_base+48(FP), DX
+	MOVQ         stay_base+72(FP), BX
+	MOVQ         fromRight_base+96(FP), SI
+	MOVQ         source_base+120(FP), DI
 	VBROADCASTSD weight+144(FP), Z0
 	MOVQ         dst_len+8(FP), R8
 	XORQ         R9, R9
@@ -2304,18 +2557,18 @@ TEXT ·hopF64AVX512(SB), NOSPLIT, $8-152
 	JL           done2
 
 loop1:
-	VMOVUPS     (DX)(R9*8), Z1
-	VMOVUPS     64(DX)(R9*8), Z2
-	VMOVUPS     128(DX)(R9*8), Z3
-	VMOVUPS     192(DX)(R9*8), Z4
+	VMOVUPS     (DI)(R9*8), Z1
+	VMOVUPS     64(DI)(R9*8), Z2
+	VMOVUPS     128(DI)(R9*8), Z3
+	VMOVUPS     192(DI)(R9*8), Z4
 	VMULPD      Z0, Z1, Z1
 	VMULPD      Z0, Z2, Z2
 	VMULPD      Z0, Z3, Z3
 	VMULPD      Z0, Z4, Z4
-	VMOVUPS     (BX)(R9*8), Z5
-	VMOVUPS     64(BX)(R9*8), Z6
-	VMOVUPS     128(BX)(R9*8), Z7
-	VMOVUPS     192(BX)(R9*8), Z8
+	VMOVUPS     (DX)(R9*8), Z5
+	VMOVUPS     64(DX)(R9*8), Z6
+	VMOVUPS     128(DX)(R9*8), Z7
+	VMOVUPS     192(DX)(R9*8), Z8
 	VMOVUPS     (CX)(R9*8), Z9
 	VMOVUPS     64(CX)(R9*8), Z10
 	VMOVUPS     128(CX)(R9*8), Z11
@@ -2324,10 +2577,10 @@ loop1:
 	VFMADD231PD Z10, Z6, Z2
 	VFMADD231PD Z11, Z7, Z3
 	VFMADD231PD Z12, Z8, Z4
-	VMOVUPS     (SI)(R9*8), Z5
-	VMOVUPS     64(SI)(R9*8), Z6
-	VMOVUPS     128(SI)(R9*8), Z7
-	VMOVUPS     192(SI)(R9*8), Z8
+	VMOVUPS     (BX)(R9*8), Z5
+	VMOVUPS     64(BX)(R9*8), Z6
+	VMOVUPS     128(BX)(R9*8), Z7
+	VMOVUPS     192(BX)(R9*8), Z8
 	VMOVUPS     8(CX)(R9*8), Z9
 	VMOVUPS     72(CX)(R9*8), Z10
 	VMOVUPS     136(CX)(R9*8), Z11
@@ -2336,10 +2589,10 @@ loop1:
 	VFMADD231PD Z10, Z6, Z2
 	VFMADD231PD Z11, Z7, Z3
 	VFMADD231PD Z12, Z8, Z4
-	VMOVUPS     (DI)(R9*8), Z5
-	VMOVUPS     64(DI)(R9*8), Z6
-	VMOVUPS     128(DI)(R9*8), Z7
-	VMOVUPS     192(DI)(R9*8), Z8
+	VMOVUPS     (SI)(R9*8), Z5
+	VMOVUPS     64(SI)(R9*8), Z6
+	VMOVUPS     128(SI)(R9*8), Z7
+	VMOVUPS     192(SI)(R9*8), Z8
 	VMOVUPS     16(CX)(R9*8), Z9
 	VMOVUPS     80(CX)(R9*8), Z10
 	VMOVUPS     144(CX)(R9*8), Z11
@@ -2362,15 +2615,15 @@ done2:
 	JL   done4
 
 loop3:
-	VMOVUPS     (DX)(R9*8), Z1
+	VMOVUPS     (DI)(R9*8), Z1
 	VMULPD      Z0, Z1, Z1
-	VMOVUPS     (BX)(R9*8), Z2
+	VMOVUPS     (DX)(R9*8), Z2
 	VMOVUPS     (CX)(R9*8), Z3
 	VFMADD231PD Z3, Z2, Z1
-	VMOVUPS     (SI)(R9*8), Z2
+	VMOVUPS     (BX)(R9*8), Z2
 	VMOVUPS     8(CX)(R9*8), Z3
 	VFMADD231PD Z3, Z2, Z1
-	VMOVUPS     (DI)(R9*8), Z2
+	VMOVUPS     (SI)(R9*8), Z2
 	VMOVUPS     16(CX)(R9*8), Z3
 	VFMADD231PD Z3, Z2, Z1
 	VMOVUPS     Z1, (AX)(R9*8)
@@ -2384,21 +2637,172 @@ done4:
 	JL   done6
 
 loop5:
-	VBROADCASTSD (DX)(R9*8), Z1
+	VBROADCASTSD (DI)(R9*8), Z1
 	VMULPD       Z0, Z1, Z1
-	VBROADCASTSD (BX)(R9*8), Z2
+	VBROADCASTSD (DX)(R9*8), Z2
 	VBROADCASTSD (CX)(R9*8), Z3
 	VFMADD231PD  Z3, Z2, Z1
-	VBROADCASTSD (SI)(R9*8), Z2
+	VBROADCASTSD (BX)(R9*8), Z2
 	VBROADCASTSD 8(CX)(R9*8), Z3
 	VFMADD231PD  Z3, Z2, Z1
-	VBROADCASTSD (DI)(R9*8), Z2
+	VBROADCASTSD (SI)(R9*8), Z2
 	VBROADCASTSD 16(CX)(R9*8), Z3
 	VFMADD231PD  Z3, Z2, Z1
 	VMOVSD       X1, (AX)(R9*8)
 	ADDQ         $0x01, R9
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
+	JGE          loop5
+
+done6:
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+// func hopAndTurnF64AVX512(dst []float64, src []float64, fromLeft []float64, stay []float64, fromRight []float64, source []float64, below []float64, above []float64, weight float64, up float64, down float64)
+// Requires: AVX, AVX512F
+TEXT ·hopAndTurnF64AVX512(SB), NOSPLIT, $8-216
+	VSTMXCSR     (SP)
+	MOVL         (SP), AX
+	ORL          $0x00008040, AX
+	MOVL         AX, 4(SP)
+	VLDMXCSR     4(SP)
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         fromLeft_base+48(FP), DX
+	MOVQ         stay_base+72(FP), BX
+	MOVQ         fromRight_base+96(FP), SI
+	MOVQ         above_base+168(FP), DI
+	VBROADCASTSD down+208(FP), Z0
+	MOVQ         below_base+144(FP), R8
+	VBROADCASTSD up+200(FP), Z1
+	MOVQ         source_base+120(FP), R9
+	VBROADCASTSD weight+192(FP), Z2
+	MOVQ         dst_len+8(FP), R10
+	XORQ         R11, R11
+	CMPQ         R10, $0x20
+	JL           done2
+
+loop1:
+	VMOVUPS     (DI)(R11*8), Z3
+	VMOVUPS     64(DI)(R11*8), Z4
+	VMOVUPS     128(DI)(R11*8), Z5
+	VMOVUPS     192(DI)(R11*8), Z6
+	VMULPD      Z0, Z3, Z3
+	VMULPD      Z0, Z4, Z4
+	VMULPD      Z0, Z5, Z5
+	VMULPD      Z0, Z6, Z6
+	VMOVUPS     (R8)(R11*8), Z7
+	VMOVUPS     64(R8)(R11*8), Z8
+	VMOVUPS     128(R8)(R11*8), Z9
+	VMOVUPS     192(R8)(R11*8), Z10
+	VFMADD231PD Z1, Z7, Z3
+	VFMADD231PD Z1, Z8, Z4
+	VFMADD231PD Z1, Z9, Z5
+	VFMADD231PD Z1, Z10, Z6
+	VMOVUPS     (R9)(R11*8), Z7
+	VMOVUPS     64(R9)(R11*8), Z8
+	VMOVUPS     128(R9)(R11*8), Z9
+	VMOVUPS     192(R9)(R11*8), Z10
+	VFMADD231PD Z2, Z7, Z3
+	VFMADD231PD Z2, Z8, Z4
+	VFMADD231PD Z2, Z9, Z5
+	VFMADD231PD Z2, Z10, Z6
+	VMOVUPS     (DX)(R11*8), Z7
+	VMOVUPS     64(DX)(R11*8), Z8
+	VMOVUPS     128(DX)(R11*8), Z9
+	VMOVUPS     192(DX)(R11*8), Z10
+	VMOVUPS     (CX)(R11*8), Z11
+	VMOVUPS     64(CX)(R11*8), Z12
+	VMOVUPS     128(CX)(R11*8), Z13
+	VMOVUPS     192(CX)(R11*8), Z14
+	VFMADD231PD Z11, Z7, Z3
+	VFMADD231PD Z12, Z8, Z4
+	VFMADD231PD Z13, Z9, Z5
+	VFMADD231PD Z14, Z10, Z6
+	VMOVUPS     (BX)(R11*8), Z7
+	VMOVUPS     64(BX)(R11*8), Z8
+	VMOVUPS     128(BX)(R11*8), Z9
+	VMOVUPS     192(BX)(R11*8), Z10
+	VMOVUPS     8(CX)(R11*8), Z11
+	VMOVUPS     72(CX)(R11*8), Z12
+	VMOVUPS     136(CX)(R11*8), Z13
+	VMOVUPS     200(CX)(R11*8), Z14
+	VFMADD231PD Z11, Z7, Z3
+	VFMADD231PD Z12, Z8, Z4
+	VFMADD231PD Z13, Z9, Z5
+	VFMADD231PD Z14, Z10, Z6
+	VMOVUPS     (SI)(R11*8), Z7
+	VMOVUPS     64(SI)(R11*8), Z8
+	VMOVUPS     128(SI)(R11*8), Z9
+	VMOVUPS     192(SI)(R11*8), Z10
+	VMOVUPS     16(CX)(R11*8), Z11
+	VMOVUPS     80(CX)(R11*8), Z12
+	VMOVUPS     144(CX)(R11*8), Z13
+	VMOVUPS     208(CX)(R11*8), Z14
+	VFMADD231PD Z11, Z7, Z3
+	VFMADD231PD Z12, Z8, Z4
+	VFMADD231PD Z13, Z9, Z5
+	VFMADD231PD Z14, Z10, Z6
+	VMOVUPS     Z3, (AX)(R11*8)
+	VMOVUPS     Z4, 64(AX)(R11*8)
+	VMOVUPS     Z5, 128(AX)(R11*8)
+	VMOVUPS     Z6, 192(AX)(R11*8)
+	ADDQ        $0x20, R11
+	SUBQ        $0x20, R10
+	CMPQ        R10, $0x20
+	JGE         loop1
+
+done2:
+	CMPQ R10, $0x08
+	JL   done4
+
+loop3:
+	VMOVUPS     (DI)(R11*8), Z3
+	VMULPD      Z0, Z3, Z3
+	VMOVUPS     (R8)(R11*8), Z4
+	VFMADD231PD Z1, Z4, Z3
+	VMOVUPS     (R9)(R11*8), Z4
+	VFMADD231PD Z2, Z4, Z3
+	VMOVUPS     (DX)(R11*8), Z4
+	VMOVUPS     (CX)(R11*8), Z5
+	VFMADD231PD Z5, Z4, Z3
+	VMOVUPS     (BX)(R11*8), Z4
+	VMOVUPS     8(CX)(R11*8), Z5
+	VFMADD231PD Z5, Z4, Z3
+	VMOVUPS     (SI)(R11*8), Z4
+	VMOVUPS     16(CX)(R11*8), Z5
+	VFMADD231PD Z5, Z4, Z3
+	VMOVUPS     Z3, (AX)(R11*8)
+	ADDQ        $0x08, R11
+	SUBQ        $0x08, R10
+	CMPQ        R10, $0x08
+	JGE         loop3
+
+done4:
+	CMPQ R10, $0x01
+	JL   done6
+
+loop5:
+	VBROADCASTSD (DI)(R11*8), Z3
+	VMULPD       Z0, Z3, Z3
+	VBROADCASTSD (R8)(R11*8), Z4
+	VFMADD231PD  Z1, Z4, Z3
+	VBROADCASTSD (R9)(R11*8), Z4
+	VFMADD231PD  Z2, Z4, Z3
+	VBROADCASTSD (DX)(R11*8), Z4
+	VBROADCASTSD (CX)(R11*8), Z5
+	VFMADD231PD  Z5, Z4, Z3
+	VBROADCASTSD (BX)(R11*8), Z4
+	VBROADCASTSD 8(CX)(R11*8), Z5
+	VFMADD231PD  Z5, Z4, Z3
+	VBROADCASTSD (SI)(R11*8), Z4
+	VBROADCASTSD 16(CX)(R11*8), Z5
+	VFMADD231PD  Z5, Z4, Z3
+	VMOVSD       X3, (AX)(R11*8)
+	ADDQ         $0x01, R11
+	SUBQ         $0x01, R10
+	CMPQ         R10, $0x01
 	JGE          loop5
 
 done6:
@@ -5997,9 +6401,6 @@ done8:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
-
-DATA bitsbf000000<>+0(SB)/4, $0xbf000000
-GLOBL bitsbf000000<>(SB), RODATA|NOPTR, $4
 
 DATA bits3ecc422a<>+0(SB)/4, $0x3ecc422a
 GLOBL bits3ecc422a<>(SB), RODATA|NOPTR, $4

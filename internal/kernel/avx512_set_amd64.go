@@ -7,6 +7,7 @@ package kernel
 var avx512 = set{
 	name:            "avx512",
 	normals:         normalsF32AVX512,
+	turn:            turnF32AVX512,
 	polynomial:      polynomialF64AVX512,
 	eulerPolynomial: eulerPolynomialF64AVX512,
 	eulerGeneral:    eulerGeneralF64AVX512,
@@ -14,8 +15,10 @@ var avx512 = set{
 	mirror:          mirrorF64AVX512,
 	wrap:            wrapF64AVX512,
 	near:            nearF64AVX512,
+	outside:         outsideF64AVX512,
 	slots:           slotsF64AVX512,
 	hop:             hopF64AVX512,
+	hopAndTurn:      hopAndTurnF64AVX512,
 	add:             addF64AVX512,
 	sub:             subF64AVX512,
 	div:             divF64AVX512,

@@ -155,3 +155,49 @@ func hopGo(dst, src, fromLeft, stay, fromRight, source []float64, weight float64
 		dst[i] = weight*source[i] + fromLeft[i]*src[i] + stay[i]*src[i+1] + fromRight[i]*src[i+2]
 	}
 }
+
+// HopAndTurn is [Hop] for one of several orientations. It also adds up·below[i] + down·above[i], from the two beside it.
+func HopAndTurn(dst, src, fromLeft, stay, fromRight, source, below, above []float64, weight, up, down float64) {
+	checkLengths(len(dst), len(src)-2, len(fromLeft), len(stay), len(fromRight), len(source), len(below), len(above))
+	active.hopAndTurn(dst, src, fromLeft, stay, fromRight, source, below, above, weight, up, down)
+}
+
+func hopAndTurnGo(dst, src, fromLeft, stay, fromRight, source, below, above []float64, weight, up, down float64) {
+	hopGo(dst, src, fromLeft, stay, fromRight, source, weight)
+	for i := range dst {
+		dst[i] += up*below[i] + down*above[i]
+	}
+}
+
+// Outside takes up to 64 values, and sets a bit for each that is not in [low, high].
+func Outside(x []float64, low, high float64) uint64 {
+	checkLengths(len(x), min(len(x), 64))
+	return active.outside(x, low, high)
+}
+
+func outsideGo(x []float64, low, high float64) (found uint64) {
+	for i, value := range x {
+		if !(value >= low && value <= high) {
+			found |= 1 << i
+		}
+	}
+	return found
+}
+
+// Turn takes each c as the cosine of an angle, and adds amplitude·noise to the angle, which
+// should come to under 1. Both before and after that, it adds shrink·c to c.
+func Turn(c, noise []float32, amplitude, shrink float32) {
+	checkLengths(len(c), len(noise))
+	active.turn(c, noise, amplitude, shrink)
+}
+
+func turnGo(cosines, noise []float32, amplitude, shrink float32) {
+	for i, c := range cosines {
+		a := amplitude * noise[i]
+		a2 := a * a
+		c += c * shrink
+		across := float32(math.Sqrt(math.Abs(float64((1 - c) * (1 + c)))))
+		c += across*a*(1+a2*(-1./6+a2*(1./120-a2/5040))) + c*a2*(-1./2+a2*(1./24-a2/720))
+		cosines[i] = c + c*shrink
+	}
+}

@@ -22,6 +22,13 @@ func TestPhysicsKernelsMatchTheirTwins(t *testing.T) {
 			}})
 	}
 	compare(t, trials)
+	compare(t, []trial[float32]{{"turn", 8, func(s *set, a *arena[float32], n int) {
+		c := a.take(n)
+		for i := range c {
+			c[i] = float32(math.Cos(float64(i)))
+		}
+		s.turn(c, a.take(n), 0.1, -0.002)
+	}}})
 	compare(t, []trial[float64]{
 		{"general fields", 4, func(s *set, a *arena[float64], n int) {
 			s.eulerGeneral(a.take(n), noise(n), a.take(n), a.positive(n), 0.01)
@@ -38,6 +45,16 @@ func TestPhysicsKernelsMatchTheirTwins(t *testing.T) {
 				found, halves := s.near(a.take(n), a.take(n), a.positive(n), -1, high, 0.3), a.take(2)
 				halves[0], halves[1] = float64(found>>32), float64(uint32(found))
 			}
+		}},
+		{"outside", 0, func(s *set, a *arena[float64], n int) {
+			x, halves := append(a.take(min(n, 62)), math.NaN(), math.Inf(1)), a.take(4)
+			for k, high := range []float64{0.7, math.Inf(1)} {
+				found := s.outside(x, -1, high)
+				halves[2*k], halves[2*k+1] = float64(found>>32), float64(uint32(found))
+			}
+		}},
+		{"hop and turn", 8, func(s *set, a *arena[float64], n int) {
+			s.hopAndTurn(a.take(n), a.positive(n+2), a.positive(n), a.positive(n), a.positive(n), a.positive(n), a.positive(n), a.positive(n), 0.3, 0.2, 0.1)
 		}},
 		{"hop", 4, func(s *set, a *arena[float64], n int) {
 			s.hop(a.take(n), a.positive(n+2), a.positive(n), a.positive(n), a.positive(n), a.positive(n), 0.3)

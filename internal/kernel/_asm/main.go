@@ -42,8 +42,8 @@ func main() {
 			fmt.Fprintf(&table, "%s: %s,\n", e.field, e.symbol())
 		}
 	}
-	define(single, normals)
-	define(double, polynomial, eulerPolynomial, eulerGeneral, within, mirror, wrap, near, slots, hop)
+	define(single, normals, turn)
+	define(double, polynomial, eulerPolynomial, eulerGeneral, within, mirror, wrap, near, outside, slots, hop, hopAndTurn)
 	define(double, elementary...)
 	for _, p := range []precision{single, double} {
 		fmt.Fprintf(&table, "f%d: Ops[%s]{\n", 8*p.size, p.goType)

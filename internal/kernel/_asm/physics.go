@@ -1,6 +1,9 @@
 package main
 
 import (
+	"maps"
+	"slices"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -114,20 +117,11 @@ func near(e *emitter) {
 	e.begin("near", "(before, after, diffusion []float64, low, high, reach float64) uint64")
 	before, after, diffusion := base("before"), base("after"), base("diffusion")
 	low, high, reach := e.broadcast(argument("low")), e.broadcast(argument("high")), e.broadcast(argument("reach"))
-	found := GP64()
-	XORQ(found, found)
-	e.sweep("before", 1, func(c cursor) {
+	e.collectBits("before", func(c cursor) reg.GPVirtual {
 		from, to := c.load(before), c.load(after)
 		closest := e.min(e.mul(e.sub(from, low), e.sub(to, low)), e.mul(e.sub(from, high), e.sub(to, high)))
-		lanes := e.lanesWhere(notGreater, closest, e.mul(c.load(diffusion), reach))
-		if c.scalar {
-			ANDQ(Imm(1), lanes)
-		}
-		MOVQ(c.index, reg.RCX)
-		SHLQ(reg.CL, lanes)
-		ORQ(lanes, found)
+		return e.lanesWhere(notGreater, closest, e.mul(c.load(diffusion), reach))
 	})
-	Store(found, ReturnIndex(0))
 }
 
 func slots(e *emitter) {
@@ -146,15 +140,75 @@ func slots(e *emitter) {
 
 func hop(e *emitter) {
 	e.begin("hop", "(dst, src, fromLeft, stay, fromRight, source []float64, weight float64)")
+	e.hops(map[string]string{"source": "weight"})
+}
+
+func hopAndTurn(e *emitter) {
+	e.begin("hopAndTurn", "(dst, src, fromLeft, stay, fromRight, source, below, above []float64, weight, up, down float64)")
+	e.hops(map[string]string{"source": "weight", "below": "up", "above": "down"})
+}
+
+// hops emits a step along the cells, to which it adds each of the slices times its scalar.
+func (e *emitter) hops(terms map[string]string) {
 	e.flushDenormals()
-	dst, src, source := base("dst"), base("src"), base("source")
+	dst, src := base("dst"), base("src")
 	shares := []reg.Register{base("fromLeft"), base("stay"), base("fromRight")}
-	weight := e.broadcast(argument("weight"))
+	var sources []reg.Register
+	var weights []vec
+	for _, name := range slices.Sorted(maps.Keys(terms)) {
+		sources, weights = append(sources, base(name)), append(weights, e.broadcast(argument(terms[name])))
+	}
 	e.sweep("dst", 4, func(c cursor) {
-		sum := e.mul(c.load(source), weight)
+		sum := e.mul(c.load(sources[0]), weights[0])
+		for k, source := range sources[1:] {
+			e.accumulate(sum, c.load(source), weights[k+1])
+		}
 		for offset, share := range shares {
 			e.accumulate(sum, c.load(share), c.loadAt(src, offset))
 		}
 		c.store(dst, sum)
+	})
+}
+
+func outside(e *emitter) {
+	e.begin("outside", "(x []float64, low, high float64) uint64")
+	x, low, high := base("x"), e.broadcast(argument("low")), e.broadcast(argument("high"))
+	e.collectBits("x", func(c cursor) reg.GPVirtual {
+		position := c.load(x)
+		return e.lanesWhere(notAtLeast, e.min(high, position), e.max(low, position))
+	})
+}
+
+// collectBits returns from the kernel a bit for each of up to 64 elements.
+func (e *emitter) collectBits(slice string, lanesOf func(cursor) reg.GPVirtual) {
+	found := GP64()
+	XORQ(found, found)
+	e.sweep(slice, 1, func(c cursor) {
+		lanes := lanesOf(c)
+		if c.scalar {
+			ANDQ(Imm(1), lanes)
+		}
+		MOVQ(c.index, reg.RCX)
+		SHLQ(reg.CL, lanes)
+		ORQ(lanes, found)
+	})
+	Store(found, ReturnIndex(0))
+}
+
+func turn(e *emitter) {
+	e.begin("turn", "(c, noise []float32, amplitude, shrink float32)")
+	cosines, noise := base("c"), base("noise")
+	amplitude, shrink := e.broadcast(argument("amplitude")), e.broadcast(argument("shrink"))
+	e.sweep("c", 2, func(at cursor) {
+		angle := e.mul(at.load(noise), amplitude)
+		square := e.mul(angle, angle)
+		sin := e.mul(e.horner([]float64{1, -1. / 6, 1. / 120, -1. / 5040}, square), angle)
+		fall := e.mul(e.horner([]float64{-1. / 2, 1. / 24, -1. / 720}, square), square)
+		c := at.load(cosines)
+		e.accumulate(c, c, shrink)
+		one := e.constant(1)
+		across := e.sqrt(e.abs(e.mul(e.sub(one, c), e.add(one, c)))) // rounding can take c just past 1
+		c = e.add(c, e.accumulate(e.mul(across, sin), c, fall))
+		at.store(cosines, e.accumulate(c, c, shrink))
 	})
 }
