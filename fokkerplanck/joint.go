@@ -30,6 +30,7 @@ type Joint struct {
 	// Density is the marginal in x.
 	histogram.Density
 	// Polarisation is ∫c·P(x, c) dc in each cell. Divided by the density, it is the mean orientation there.
+	// It is nil for a passive system.
 	Polarisation []float64
 	// Facing has the part of the density that has each of the Orientations. Their number may change from one time to the next.
 	Orientations []Orientation
@@ -37,7 +38,7 @@ type Joint struct {
 }
 
 func unoriented(d histogram.Density) Joint {
-	return Joint{d, make([]float64, len(d.Values)), orientations(chain.Compass{}), [][]float64{slices.Clone(d.Values)}}
+	return Joint{d, nil, orientations(chain.Compass{}), [][]float64{slices.Clone(d.Values)}}
 }
 
 // Joints is like [Solver.Solve], and also resolves the orientation.
@@ -45,38 +46,44 @@ func (s *Solver) Joints(ctx context.Context, times []float64) iter.Seq2[Joint, e
 	return each(ctx, s, times, (*state).joint)
 }
 
-// joint divides the density d among the orientations.
-func (s *state) joint(d histogram.Density) Joint {
-	compass := &s.fine.compass
-	if compass.Count() == 1 {
-		return unoriented(d)
+// polarisation is that of the present density d.
+func (s *state) polarisation(d histogram.Density) []float64 {
+	if s.fine.compass.Count() == 1 {
+		return nil
 	}
-	j := Joint{Density: d, Orientations: orientations(*compass)}
+	if d.T == s.from.t {
+		return make([]float64, len(d.Values))
+	}
 	// (1 + c)/2 weights a density that is nowhere negative, as Rebin needs.
-	j.Polarisation = s.show(func(l *layer) []float64 {
+	values := s.show(func(l *layer) []float64 {
 		forwards := make([]float64, len(l.masses))
 		for k, c := range l.compass.Cosines {
 			floats.AddScaled(forwards, (1+c)/2, l.compass.Facing(k, l.states()))
 		}
 		return forwards
 	}, len(s.shadows)).Values
-	sum, marginal := make([]float64, len(d.Values)), s.Density().Values
-	for k := range compass.Count() {
-		j.Facing = append(j.Facing, s.show(func(l *layer) []float64 { return compass.Facing(k, l.states()) }, 1).Values)
-		floats.Add(sum, j.Facing[k])
+	for i, density := range d.Values {
+		values[i] = 2*min(values[i], density) - density
 	}
-	for i, value := range d.Values {
-		if sum[i] == 0 || marginal[i] == 0 {
-			j.Polarisation[i] = 0
-			for k, o := range j.Orientations {
-				j.Facing[k][i] = value * o.Share
-			}
-			continue
-		}
-		j.Polarisation[i] = value * (2*min(j.Polarisation[i]/marginal[i], 1) - 1)
-		for _, part := range j.Facing {
-			part[i] = value * (part[i] / sum[i])
-		}
+	return values
+}
+
+// joint divides the present density d among the orientations.
+func (s *state) joint(d histogram.Density) Joint {
+	compass := &s.fine.compass
+	if compass.Count() == 1 {
+		return unoriented(d)
+	}
+	j, sum := Joint{Density: d, Polarisation: s.polarisation(d), Orientations: orientations(*compass)}, make([]float64, len(d.Values))
+	for k, o := range j.Orientations {
+		part := s.show(func(l *layer) []float64 { return compass.Facing(k, l.states()) }, 1).Values
+		floats.AddConst(1e-200*o.Share, part) // for the cells that d alone fills
+		j.Facing = append(j.Facing, part)
+		floats.Add(sum, part)
+	}
+	for _, part := range j.Facing {
+		floats.Div(part, sum)
+		floats.Mul(part, d.Values)
 	}
 	return j
 }

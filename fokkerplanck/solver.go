@@ -112,12 +112,14 @@ type Survival struct {
 type Frame struct {
 	histogram.Density
 	Survival
+	// Polarisation is that of [Joint].
+	Polarisation []float64
 }
 
 // Frames yields the solution at each of the times, which must not decrease, from
 // the system's own start. A failure is yielded once, and ends the sequence.
 func (s *Solver) Frames(ctx context.Context, times []float64) iter.Seq2[Frame, error] {
-	return each(ctx, s, times, func(st *state, d histogram.Density) Frame { return Frame{d, st.survival()} })
+	return each(ctx, s, times, func(st *state, d histogram.Density) Frame { return Frame{d, st.survival(), st.polarisation(d)} })
 }
 
 // each yields what read makes of the state and its density, at each of the times.

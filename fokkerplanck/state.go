@@ -67,30 +67,40 @@ func (s *state) load() {
 	}
 }
 
+// spacings bounds the spacing: the estimate may ask for none below finest, and one below least or above widest must change.
+//
+// The estimate counts detail that the window may never show, such as mass piling up in a corner of one cell. So past some number
+// of cells, only the shadow can ask for more, unless the bulk of a passive density is about to be smeared.
+func (s *state) spacings(swept float64) (least, finest, widest float64) {
+	low, high := s.fine.support()
+	cell, finest := s.from.window.Width(), (high-low)*math.Sqrt(s.solver.target)/40
+	switch {
+	case s.solver.system.Active.Propels():
+		if swept > 0.5 {
+			finest = max(finest, min(cell/16, high-low))
+		}
+		// The shadow's cells should be no wider than the window's: an error in dividing them could not be extrapolated away.
+		return s.from.spacingFor(0.85 * finest), s.from.spacingFor(finest), s.from.spacingFor(max(cell/2, (high-low)/256, finest))
+	case s.solver.trustsEstimate || swept*s.split >= 0.1:
+		return 0, 0, math.Inf(1)
+	case swept > 0:
+		return 0, s.from.spacingFor(finest), math.Inf(1)
+	}
+	return s.from.spacingFor(finest) / 2, s.from.spacingFor(finest), math.Inf(1)
+}
+
 func (s *state) wantedSpacing() float64 {
-	active, mostPeclet := s.solver.system.Active.Propels(), 0.5
-	if active {
+	mostPeclet := 0.5
+	if s.solver.system.Active.Propels() {
 		mostPeclet = upwindPeclet
 	}
 	fields, sharpness, swept := s.fine.estimate(s.fine.states(), mostPeclet)
 	estimate, tolerance := fields+sharpness, s.solver.target/(s.split*s.split)
-	// The estimate counts detail that the window may never show, such as mass piling up in a
-	// corner of one cell. So past this many cells, only the shadow can ask for more,
-	// unless the bulk of the density is about to be smeared. An active one spreads by itself far more than that.
-	finest, widest := 0.0, math.Inf(1)
-	if low, high := s.fine.support(); active || !s.solver.trustsEstimate && swept*s.split < 0.1 {
-		finest = (high - low) * math.Sqrt(s.solver.target) / 40
-		if active && swept > 0.5 {
-			finest = max(finest, min(s.from.window.Width()/16, high-low))
-		}
-		if finest = s.from.spacingFor(finest); active { // errors in dividing a cell cannot be extrapolated away
-			widest = max(s.from.spacingFor(max(s.from.window.Width()/2, (high-low)/256)), finest)
-		}
-	}
+	least, finest, widest := s.spacings(swept)
 	if s.spacing > widest {
 		return widest
 	}
-	if 5*estimate < tolerance && 2*s.spacing <= widest && float64(s.fine.Cells) >= 2*leastBoxCells*s.split || 2*s.spacing < finest && (active || swept == 0) {
+	if 5*estimate < tolerance && 2*s.spacing <= widest && float64(s.fine.Cells) >= 2*leastBoxCells*s.split || s.spacing < least {
 		return s.from.spacingFor(2 * s.spacing)
 	}
 	// A jump looks sharp on any lattice, but this far below the window's cells it no longer shows there.

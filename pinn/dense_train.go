@@ -9,6 +9,7 @@ import (
 
 	"github.com/driftwell-sci/driftwell/internal/kernel"
 	"github.com/driftwell-sci/driftwell/internal/team"
+	"github.com/driftwell-sci/driftwell/langevin"
 	"github.com/driftwell-sci/driftwell/nn"
 )
 
@@ -16,6 +17,9 @@ import (
 // differentiation in Δt. Newton's method on the data term then refits the last
 // layer, for as long as that lowers the whole loss on the validation pairs.
 func TrainDense(ctx context.Context, problem PropagatorProblem, settings NetworkSettings) (*Dense, error) {
+	if problem.Active != langevin.Passive { // its density in x obeys no equation of its own
+		problem.Weight = 0
+	}
 	p, err := newPairs(problem)
 	if err != nil {
 		return nil, err

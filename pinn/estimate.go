@@ -18,6 +18,9 @@ type Estimate struct {
 	// Noise is the standard deviation of the localisation error. If it was
 	// estimated and cannot be told from 0, it is 0, and NoiseError says how large it could be.
 	Noise, NoiseError float64
+	// Active is the learned propulsion, if a kind was given. The others are the standard errors of its speed and rate.
+	Active                langevin.Activity
+	SpeedError, RateError float64
 	// Lags and Residuals are empty for snapshots.
 	Lags      []LagCheck
 	Residuals Residuals
@@ -28,11 +31,16 @@ type Estimate struct {
 	interval float64
 	cohort   []langevin.Frame
 	workers  int
+	// Active particles get their orientations by running from origin for at most age.
+	origin langevin.Start
+	age    float64
 }
 
 func newEstimate(fit *lawfit.Estimate, walls langevin.Walls, interval float64, settings MarkovSettings) (*Estimate, error) {
 	law, err := fit.Law()
-	return &Estimate{fit: fit, law: law, walls: walls, interval: interval, workers: settings.Workers}, err
+	e := &Estimate{Active: law.Active, fit: fit, law: law, walls: walls, interval: interval, workers: settings.Workers}
+	e.SpeedError, e.RateError = fit.ActivityErrors()
+	return e, err
 }
 
 // System returns the learned law with its walls, to be read, simulated or solved. Set its Start first.
@@ -57,6 +65,7 @@ type Profile struct {
 	Drift, DriftError         []float64
 	Diffusion, DiffusionError []float64
 	// Potential is ln D - ∫v/D dx, in units of kT, with its minimum over X at 0. Its error is that of the height above the minimum.
+	// Active particles do not settle into its Boltzmann distribution.
 	Potential, PotentialError []float64
 }
 

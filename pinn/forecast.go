@@ -11,6 +11,7 @@ import (
 	"github.com/driftwell-sci/driftwell/internal/lawfit"
 	"github.com/driftwell-sci/driftwell/internal/team"
 	"github.com/driftwell-sci/driftwell/langevin"
+	"github.com/driftwell-sci/driftwell/rollout"
 )
 
 // A Band is a forecast density, with the standard error that the law's uncertainty gives each cell.
@@ -21,6 +22,9 @@ type Band struct {
 
 // Forecast solves the learned law from a start, which it takes as exact. The errors are
 // the scatter of 32 laws drawn from the estimate's uncertainty, so they are themselves good to about an eighth.
+//
+// Active particles are taken as those of the data, on its clock: their orientations are uniform
+// if the start is no later than the data's, and are otherwise rebuilt by running the law from earlier positions.
 func (e *Estimate) Forecast(ctx context.Context, start langevin.Start, grid histogram.Grid, times []float64) ([]Band, error) {
 	const draws = 32
 	best, err := e.solve(ctx, e.law, start, grid, times, fokkerplanck.Settings{})
@@ -79,7 +83,39 @@ func (e *Estimate) solve(ctx context.Context, law lawfit.Law, start langevin.Sta
 	if err != nil {
 		return nil, err
 	}
-	return solver.Reference(ctx, times)
+	if !law.Active.Propels() || start.T <= e.origin.T {
+		return solver.Reference(ctx, times)
+	}
+	first, err := solver.Reference(ctx, []float64{start.T})
+	if err != nil {
+		return nil, err
+	}
+	system.Start = e.origin
+	system.Start.T = max(e.origin.T, start.T-e.age)
+	if solver, err = fokkerplanck.NewSolver(system, grid, settings); err != nil {
+		return nil, err
+	}
+	return rollout.Collect(rollout.ClosedLoop(ctx, rollout.Func(solver.Resume), first[0], times))
+}
+
+// originOf returns where active particles were some time before the ends of their tracks, and that time: enough
+// to forget an orientation, if the tracks are as long. The start has the earliest time of any track.
+func (e *Estimate) originOf(tracks langevin.Tracks) (origin langevin.Start, age float64) {
+	if !e.Active.Propels() {
+		return origin, 0
+	}
+	earlier := langevin.Frame{T: math.Inf(1)}
+	for _, track := range tracks {
+		if len(track.T) == 0 {
+			continue
+		}
+		end := track.T[len(track.T)-1]
+		i, _ := slices.BinarySearch(track.T, end-5/e.Active.Decay())
+		if seen := slices.IndexFunc(track.X[i:], func(x float64) bool { return !math.IsNaN(x) }); seen >= 0 {
+			earlier.T, earlier.X, age = min(earlier.T, track.T[0]), append(earlier.X, track.X[i+seen]), max(age, end-track.T[i])
+		}
+	}
+	return e.StartAt(earlier), age
 }
 
 // Window returns a grid that holds the data, and all but a thousandth of a forecast from start at the given time.
@@ -136,14 +172,22 @@ func (e *Estimate) Compare(ctx context.Context, grid histogram.Grid) (observed, 
 		return nil, nil, nil
 	}
 	var times []float64
+	start, shift := e.StartAt(e.cohort[0]), 0.0
+	if e.Active.Propels() && len(e.Lags) > 0 { // the cohort's clock starts at 0, though its particles have been running
+		shift = e.origin.T + e.age
+	}
+	start.T += shift
 	for _, frame := range e.cohort[1:] {
 		counts, err := histogram.NewCounts(grid)
 		if err != nil {
 			return nil, nil, err
 		}
 		counts.Add(frame.X)
-		observed, times = append(observed, counts.Density(frame.T)), append(times, frame.T)
+		observed, times = append(observed, counts.Density(frame.T)), append(times, frame.T+shift)
 	}
-	predicted, err = e.solve(ctx, e.law, e.StartAt(e.cohort[0]), grid, times, fokkerplanck.Settings{Tolerance: 1e-3})
+	predicted, err = e.solve(ctx, e.law, start, grid, times, fokkerplanck.Settings{Tolerance: 1e-3})
+	for k := range predicted {
+		predicted[k].T = observed[k].T
+	}
 	return observed, predicted, err
 }

@@ -21,6 +21,8 @@ type TrackProblem struct {
 	// Walls are those that are known. At an open end where the positions stop abruptly, a reflecting
 	// wall is assumed; [Estimate.System] has it.
 	Walls langevin.Walls
+	// Active is the kind of particle, whose speed and rate are then learned too. They show best in tracks that last several persistence times.
+	Active langevin.ActiveKind
 	// Exposure is the time over which the camera averaged each position.
 	Exposure float64
 	// Noise is the standard deviation of the localisation error. If it is nil, it is estimated.
@@ -34,7 +36,7 @@ type TrackProblem struct {
 // interval causes no bias. The result does not depend on the units or the origin.
 // Read its [Estimate.Verdict] first: the data may not be a diffusion at all.
 func LearnTracks(ctx context.Context, problem TrackProblem, settings MarkovSettings) (*Estimate, error) {
-	if err := errors.Join(problem.Tracks.Validate(), problem.Walls.Validate()); err != nil {
+	if err := errors.Join(problem.Tracks.Validate(), problem.Walls.Validate(), langevin.Activity{Kind: problem.Active}.Validate()); err != nil {
 		return nil, err
 	}
 	switch noise := *cmp.Or(problem.Noise, new(0.0)); {
@@ -45,7 +47,7 @@ func LearnTracks(ctx context.Context, problem TrackProblem, settings MarkovSetti
 	}
 	workers, progress := team.New(settings.Workers), stage(settings.Progress, 0, 1)
 	defer workers.Close()
-	tracks := lawfit.Tracks{Data: problem.Tracks, Walls: problem.Walls, Exposure: problem.Exposure, Noise: problem.Noise, Lag: max(problem.Lag, 1)}
+	tracks := lawfit.Tracks{Data: problem.Tracks, Walls: problem.Walls, Kind: problem.Active, Exposure: problem.Exposure, Noise: problem.Noise, Lag: max(problem.Lag, 1)}
 	result, err := tracks.Fit(ctx, workers, progress)
 	if err != nil {
 		return nil, err
@@ -58,7 +60,8 @@ func LearnTracks(ctx context.Context, problem TrackProblem, settings MarkovSetti
 	for _, check := range result.Lags {
 		e.Lags = append(e.Lags, LagCheck(check))
 	}
-	e.Verdict = newVerdict(slices.Concat(e.Residuals.objections(problem.Exposure), lagObjections(e.Lags)))
+	e.origin, e.age = e.originOf(problem.Tracks)
+	e.Verdict = e.newVerdict(slices.Concat(e.Residuals.objections(problem.Exposure), lagObjections(e.Lags)))
 	progress(1)
 	return e, nil
 }
@@ -72,12 +75,14 @@ type SnapshotProblem struct {
 	// three, with 100 positions in the first. The error bars take each for an independent sample.
 	Frames []langevin.Frame
 	Walls  langevin.Walls
+	// Active is the kind of particle. Orientations must be uniform in the first frame.
+	Active langevin.ActiveKind
 }
 
 // LearnSnapshots finds the law under which the first snapshot most likely became the others.
 // Only a density that is still changing shows a law, and it shows far less of it than tracks do.
 func LearnSnapshots(ctx context.Context, problem SnapshotProblem, settings MarkovSettings) (*Estimate, error) {
-	if err := problem.Walls.Validate(); err != nil {
+	if err := errors.Join(problem.Walls.Validate(), langevin.Activity{Kind: problem.Active}.Validate()); err != nil {
 		return nil, err
 	}
 	var frames []langevin.Frame
@@ -100,7 +105,7 @@ func LearnSnapshots(ctx context.Context, problem SnapshotProblem, settings Marko
 	}
 	workers, progress := team.New(settings.Workers), stage(settings.Progress, 0, 1)
 	defer workers.Close()
-	result, err := lawfit.Snapshots{Frames: frames, Walls: problem.Walls}.Fit(ctx, workers, progress)
+	result, err := lawfit.Snapshots{Frames: frames, Walls: problem.Walls, Kind: problem.Active}.Fit(ctx, workers, progress)
 	if err != nil {
 		return nil, err
 	}
@@ -118,7 +123,8 @@ func LearnSnapshots(ctx context.Context, problem SnapshotProblem, settings Marko
 	if misses(result.Miss, result.SamplingMiss, 0.03) {
 		objections = append(objections, fmt.Sprintf("the best law misses the snapshots by L1 = %.2g, where sampling alone would give %.2g", result.Miss, result.SamplingMiss))
 	}
-	e.Verdict = newVerdict(objections)
+	e.origin, e.age = e.StartAt(frames[0]), math.Inf(1)
+	e.Verdict = e.newVerdict(objections)
 	progress(1)
 	return e, nil
 }

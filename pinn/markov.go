@@ -13,10 +13,12 @@ import (
 //	P(t + Δt) = exp(Δt·L)·P(t),
 //
 // where L is the law's Fokker-Planck operator, on the lattice of a [fokkerplanck.Solver].
+// The law of an active particle also has a speed and a rate, and P is then a density in position and orientation.
 type Markov struct {
-	header markovHeader
-	law    lawfit.Law
-	solver *fokkerplanck.Solver
+	header  markovHeader
+	law     lawfit.Law
+	solver  *fokkerplanck.Solver
+	resumes bool
 }
 
 type markovHeader struct {
@@ -35,15 +37,31 @@ func newMarkov(header markovHeader, network *nn.Network) (*Markov, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Markov{header, l, solver}, nil
+	return &Markov{header: header, law: l, solver: solver}, nil
 }
 
 // Start returns a state that begins as d, at any time, and takes steps of any length.
+// Active particles start with uniform orientations, unless the propagator is that of [Markov.From].
 func (m *Markov) Start(d histogram.Density) (fokkerplanck.State, error) {
 	if err := checkInput(d, m.header.Grid); err != nil {
 		return nil, err
 	}
+	if m.resumes {
+		return m.solver.Resume(d)
+	}
 	return m.solver.Start(d)
+}
+
+// From returns the propagator for the later frames of a run that began at origin. It rebuilds the
+// orientations of active particles from there, as [fokkerplanck.Solver.Resume] does.
+func (m *Markov) From(origin langevin.Start) (*Markov, error) {
+	system := m.System()
+	system.Start = origin
+	solver, err := fokkerplanck.NewSolver(system, m.header.Grid, fokkerplanck.Settings{})
+	if err != nil {
+		return nil, err
+	}
+	return &Markov{m.header, m.law, solver, true}, nil
 }
 
 // System returns the learned law with its walls, to be read, simulated or

@@ -3,6 +3,7 @@ package pinn
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -39,12 +40,33 @@ func TrainMarkov(ctx context.Context, problem PropagatorProblem, settings Markov
 	workers, progress := team.New(settings.Workers), stage(settings.Progress, 0, 1)
 	defer workers.Close()
 	frames := lawfit.Frames{Densities: p.Frames, Starts: p.Starts, Gap: p.Gap, Walls: p.Walls, Weight: p.Weight, Known: langevin.Law{Drift: p.Drift, Diffusion: p.Diffusion}}
+	if frames.Kind = p.Active; p.Active != langevin.Passive {
+		if frames.Origin, err = p.origin(); err != nil {
+			return nil, err
+		}
+	}
 	law, miss, err := frames.Fit(ctx, floor, workers, progress)
 	if err != nil {
 		return nil, err
 	}
 	progress(1)
 	return newMarkov(markovHeader{timing: p.timing(), Scales: law.Scales, Walls: p.Walls, Miss: miss}, law.Network)
+}
+
+// origin is where active particles were when their orientations were uniform.
+func (p *pairs) origin() (langevin.Start, error) {
+	first := p.Frames[0]
+	switch {
+	case p.Origin == nil && slices.Max(first.Masses()) > 0.3*first.Mass():
+		return langevin.Start{}, errors.New("the first frame is too narrow for the grid to say where the active particles began: give the Origin")
+	case p.Origin == nil:
+		return langevin.Start{Density: first, T: first.T}, nil
+	case p.Origin.T > first.T:
+		return langevin.Start{}, fmt.Errorf("the Origin, at t = %v, is after the first frame, at t = %v", p.Origin.T, first.T)
+	}
+	system := lawfit.Walled(langevin.Constant(0), langevin.Constant(1), p.Walls)
+	system.Start = *p.Origin
+	return *p.Origin, system.Validate()
 }
 
 // prepareForLaw drops the starts that lie mostly off the grid, since what flows

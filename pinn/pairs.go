@@ -32,8 +32,13 @@ type PropagatorProblem struct {
 	Gap   int
 	Walls langevin.Walls
 
+	// Active is the kind of particle, whose speed and rate a [Markov] propagator then learns too. The frames do not show
+	// orientations, so those must be uniform in the first. If that is too narrow for the grid, as a point is, Origin must give it.
+	Active langevin.ActiveKind
+	Origin *langevin.Start
+
 	// Weight is λ, and Drift and Diffusion are the law in the residual, in Itô's form (see
-	// [langevin.System.Law]). They are not read if Weight is 0.
+	// [langevin.System.Law]). They are not read if Weight is 0. A [Dense] propagator has no residual for an active system.
 	Weight           float64
 	Drift, Diffusion langevin.Field
 }
@@ -113,7 +118,7 @@ func (p *pairs) check() error {
 			return fmt.Errorf("the start %d is not among the %d frames", from, len(p.Frames))
 		}
 	}
-	return p.Walls.Validate()
+	return cmp.Or(langevin.Activity{Kind: p.Active}.Validate(), p.Walls.Validate())
 }
 
 // keepResolvedStarts drops the starts that have no next frame, that have left

@@ -10,21 +10,31 @@ import (
 	"github.com/driftwell-sci/driftwell/histogram"
 )
 
-// A Verdict says whether the data is a one-dimensional diffusion with a fixed law.
+// A Verdict says whether the data is a one-dimensional diffusion with a fixed law, or the motion of the given kind of active particle.
 // An objection is raised only by an effect that is both beyond chance and large enough to matter.
 type Verdict struct {
 	Markovian  bool
 	Objections []string
+	active     bool
 }
 
-func newVerdict(objections []string) Verdict { return Verdict{len(objections) == 0, objections} }
+func (e *Estimate) newVerdict(objections []string) Verdict {
+	if a := e.Active; a.Propels() && max(e.SpeedError/a.Speed, e.RateError/a.Rate) > 0.5 {
+		objections = append(objections, "the steps show too little persistence, or too little of its decay, to fix a speed and a rate")
+	}
+	return Verdict{len(objections) == 0, objections, e.Active.Propels()}
+}
 
 // String gives the verdict in words.
 func (v Verdict) String() string {
-	if v.Markovian {
-		return "The data is consistent with a one-dimensional diffusion."
+	model := "a one-dimensional diffusion"
+	if v.active {
+		model = "the motion of this kind of active particle"
 	}
-	return "The data is not a one-dimensional diffusion, so the law and the forecast are only an approximation: " + strings.Join(v.Objections, "; ") + "."
+	if v.Markovian {
+		return "The data is consistent with " + model + "."
+	}
+	return "The data is not " + model + ", so the law and the forecast are only an approximation: " + strings.Join(v.Objections, "; ") + "."
 }
 
 // A LagCheck holds the fitted law against the pairs of positions at one lag alone.
@@ -43,6 +53,7 @@ type LagCheck struct {
 
 // Residuals describes the steps' normal scores: where each falls in the distribution that the
 // law predicts for it, as a standard normal number. For a diffusion they are independent.
+// For an active particle they are not, and the correlations are left empty.
 type Residuals struct {
 	Count   int
 	Density histogram.Density

@@ -3,6 +3,7 @@
 //
 //	go run ./examples/learn -data tracks.csv
 //	go run ./examples/learn -data spots.csv -scale 0.11 -interval 0.01 -exposure 0.01
+//	go run ./examples/learn -data swimmers.csv -set active.kind=run-and-tumble
 package main
 
 import (
@@ -24,7 +25,7 @@ var command = cli.Command{
 	Name: "learn", Summary: "learns a law from measured positions.", Run: run, Learns: true,
 	Only: []string{
 		"data.file", "learn.x", "learn.t", "learn.id", "learn.interval", "learn.scale", "learn.exposure", "learn.noise", "learn.lag", "learn.snapshots",
-		"physics.wall", "walls.left", "walls.right", "forecast.until", "forecast.every", "training.comparison_n_steps",
+		"physics.wall", "walls.left", "walls.right", "active.kind", "forecast.until", "forecast.every", "training.comparison_n_steps",
 	},
 	Flags: []cli.Flag{
 		{Name: "data", Key: "data.file", Path: true, Usage: "the `file` of positions: CSV, TSV, Parquet or simulation.bin"},
@@ -90,11 +91,11 @@ func (s *study) learn(ctx context.Context, progress func(float64)) error {
 			return err
 		}
 		s.first, s.last = frames[0], frames[len(frames)-1]
-		s.estimate, err = pinn.LearnSnapshots(ctx, pinn.SnapshotProblem{Frames: frames, Walls: walls}, fit)
+		s.estimate, err = pinn.LearnSnapshots(ctx, pinn.SnapshotProblem{Frames: frames, Walls: walls, Active: s.Settings.ActiveKind()}, fit)
 		return err
 	}
 
-	problem := pinn.TrackProblem{Walls: walls, Exposure: flags.Exposure.Or(0), Noise: (*float64)(flags.Noise), Lag: int(*cmp.Or(flags.Lag, new(settings.Count)))}
+	problem := pinn.TrackProblem{Walls: walls, Active: s.Settings.ActiveKind(), Exposure: flags.Exposure.Or(0), Noise: (*float64)(flags.Noise), Lag: int(*cmp.Or(flags.Lag, new(settings.Count)))}
 	if problem.Tracks, s.source, err = trackio.ReadTracks(ctx, path, options); err != nil {
 		return err
 	}
@@ -154,10 +155,13 @@ func (s *study) predict(ctx context.Context) error {
 	return err
 }
 
-// horizon is the length of the data, or five times the slowest relaxation if that is shorter.
+// horizon is the length of the data, or five times the slowest relaxation if that is shorter. For active particles, it is twenty persistence times.
 func (s *study) horizon(ctx context.Context) float64 {
 	low, high := s.estimate.Visited()
 	duration := s.last.T - s.first.T
+	if a := s.estimate.Active; a.Propels() {
+		return min(duration, 20/a.Decay())
+	}
 	if solver, err := s.solver(histogram.Grid{Min: low, Max: high, Cells: 1}); err == nil {
 		if rates, err := solver.Rates(ctx, 1); err == nil {
 			return min(duration, max(5/rates[0], 10*s.estimate.Interval()))

@@ -38,6 +38,12 @@ func (s *study) report(ctx context.Context) error {
 	r.Add("drift_se", "Its standard error", s.profile.DriftError[middle])
 	r.Add("diffusion", "Diffusion there"+s.perTime(), s.profile.Diffusion[middle])
 	r.Add("diffusion_se", "Its standard error", s.profile.DiffusionError[middle])
+	if e.Active.Propels() {
+		r.Add("speed", "Speed"+s.perTime(), e.Active.Speed)
+		r.Add("speed_se", "Its standard error", e.SpeedError)
+		r.Add("rate", "Rate"+s.perTime(), e.Active.Rate)
+		r.Add("rate_se", "Its standard error", e.RateError)
+	}
 	r.Add("noise", "Localisation noise", e.Noise)
 	r.Add("noise_se", "Its standard error", e.NoiseError)
 

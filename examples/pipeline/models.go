@@ -4,7 +4,9 @@ import (
 	"context"
 	"io"
 
+	"github.com/driftwell-sci/driftwell/histogram"
 	"github.com/driftwell-sci/driftwell/internal/ensemble"
+	"github.com/driftwell-sci/driftwell/langevin"
 	"github.com/driftwell-sci/driftwell/pinn"
 	"github.com/driftwell-sci/driftwell/pinn/onnx"
 	"github.com/driftwell-sci/driftwell/rollout"
@@ -35,9 +37,26 @@ func (s *study) trainPredictor(ctx context.Context, progress func(float64)) erro
 	return s.WriteModel(ctx, "predictor", predictor.Save, func(w io.Writer) error { return onnx.WritePredictor(w, predictor) })
 }
 
+// kind is that of the particles, as far as it shows.
+func (s *study) kind() langevin.ActiveKind {
+	if !s.system.Active.Propels() {
+		return langevin.Passive
+	}
+	return s.system.Active.Kind
+}
+
+// rollOut runs a propagator on its own output. Active particles get their orientations from the origin.
+func (s *study) rollOut(ctx context.Context, markov *pinn.Markov, origin langevin.Start, start histogram.Density) (frames, error) {
+	resuming, err := markov.From(origin)
+	if err != nil {
+		return nil, err
+	}
+	return rollout.Collect(rollout.ClosedLoop(ctx, resuming, start, s.times[s.seed:]))
+}
+
 // problem is what a propagator may know. With a weight of 0, that does not include the law.
 func (s *study) problem(known frames, starts []int) pinn.PropagatorProblem {
-	problem := pinn.PropagatorProblem{Frames: known, Starts: starts, Gap: int(s.Settings.Training.MultiStep), Walls: s.system.Walls}
+	problem := pinn.PropagatorProblem{Frames: known, Starts: starts, Gap: int(s.Settings.Training.MultiStep), Walls: s.system.Walls, Active: s.kind(), Origin: &s.system.Start}
 	if weight := float64(s.Settings.Physics.Weight); weight > 0 {
 		problem.Weight, problem.Drift, problem.Diffusion = weight, s.law.Drift, s.law.Diffusion
 	}
@@ -67,7 +86,7 @@ func (s *study) trainMarkov(ctx context.Context, progress func(float64)) (err er
 	if err != nil {
 		return err
 	}
-	if s.closedLoop, err = rollout.Collect(rollout.ClosedLoop(ctx, s.markov, s.reference[s.seed], s.times[s.seed:])); err != nil {
+	if s.closedLoop, err = s.rollOut(ctx, s.markov, s.system.Start, s.reference[s.seed]); err != nil {
 		return err
 	}
 	s.WarnOfUnvisitedGround(s.markov, s.closedLoop)
@@ -81,13 +100,14 @@ func (s *study) learnFromTracks(ctx context.Context, progress func(float64)) err
 		return err
 	}
 	var markov *pinn.Markov
-	problem := pinn.TrackProblem{Tracks: tracks, Walls: s.system.Walls, Noise: new(0.0)} // a simulation has none
+	problem := pinn.TrackProblem{Tracks: tracks, Walls: s.system.Walls, Active: s.kind(), Noise: new(0.0)} // a simulation has none
 	estimate, err := pinn.LearnTracks(ctx, problem, pinn.MarkovSettings{Workers: s.Workers, Progress: progress})
 	if err == nil {
 		markov, err = estimate.Markov(s.Settings.Grid())
 	}
 	if err == nil {
-		s.fromTracks, err = rollout.Collect(rollout.ClosedLoop(ctx, markov, s.histograms[s.seed], s.times[s.seed:]))
+		first, _ := tracks.Ends()
+		s.fromTracks, err = s.rollOut(ctx, markov, estimate.StartAt(first), s.histograms[s.seed])
 	}
 	if err != nil && ctx.Err() == nil { // the other models stand without it
 		s.Warn("from_tracks is left out: " + err.Error())

@@ -70,6 +70,10 @@ func (s *study) tabulate(board scoreboard) {
 	}
 	constant("drift", "Markov, learned drift", s.markov.System().Drift, s.law.Drift)
 	constant("diffusion", "Markov, learned diffusion", s.markov.System().Diffusion, s.law.Diffusion)
+	if learned, truth := s.markov.System().Active, s.system.Active; truth.Propels() {
+		r.Compare("speed", "Markov, learned speed", learned.Speed, "true", truth.Speed)
+		r.Compare("rate", "Markov, learned rate", learned.Rate, "true", truth.Rate)
+	}
 }
 
 func (b scoreboard) writeCSV(w io.Writer) error {

@@ -8,6 +8,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
@@ -37,6 +38,8 @@ type study struct {
 	solution   []histogram.Density
 	survival   []fokkerplanck.Survival
 	stationary []histogram.Density // one, or none
+	// The polarisations of those, for active particles.
+	polarisation, stationaryPolarisation []histogram.Density
 }
 
 func run(ctx context.Context, job *cli.Job) (err error) {
@@ -46,6 +49,9 @@ func run(ctx context.Context, job *cli.Job) (err error) {
 	}
 	if size := float64(len(s.times)) * float64(job.Settings.Network.Bins); size > settings.MaxTrainingCells {
 		return fmt.Errorf("network.n_bins times the frames is %.3g, over the limit of %.3g", size, settings.MaxTrainingCells)
+	}
+	if job.Settings.UsesNetwork() && s.system.Active.Propels() {
+		return errors.New("-method pinn takes only passive systems; with [active], use -method grid")
 	}
 	if err := job.Stage("grid solver", func(progress func(float64)) error { return s.solveOnGrid(ctx, progress) }); err != nil {
 		return err
@@ -59,7 +65,7 @@ func run(ctx context.Context, job *cli.Job) (err error) {
 		return err
 	}
 	_, err = job.WriteFigures(ctx, s.figures()...)
-	return cmp.Or(err, s.writeSurvival(), job.WriteDensities(func(w *table.SeriesWriter) error {
+	return cmp.Or(err, s.writeSurvival(), s.writePolarisation(), job.WriteDensities(func(w *table.SeriesWriter) error {
 		return cmp.Or(w.Write("solution", s.solution...), w.Write("stationary", s.stationary...))
 	}))
 }
@@ -78,6 +84,9 @@ func (s *study) solveOnGrid(ctx context.Context, progress func(float64)) error {
 			return err
 		}
 		s.solution, s.survival = append(s.solution, frame.Density), append(s.survival, frame.Survival)
+		if frame.Polarisation != nil {
+			s.polarisation = append(s.polarisation, polarisationOf(frame.Density, frame.Polarisation))
+		}
 	}
 	return nil
 }

@@ -1,14 +1,18 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/driftwell-sci/driftwell/fokkerplanck"
+	"github.com/driftwell-sci/driftwell/histogram"
 	"github.com/driftwell-sci/driftwell/internal/figure"
+	"github.com/driftwell-sci/driftwell/internal/parquetio"
 	"github.com/driftwell-sci/driftwell/langevin"
 )
 
@@ -66,6 +70,9 @@ func (s *study) addStationary(ctx context.Context, solver *fokkerplanck.Solver) 
 	if err != nil {
 		return err
 	}
+	if stationary.Polarisation != nil {
+		s.stationaryPolarisation = append(s.stationaryPolarisation, polarisationOf(stationary.Density, stationary.Polarisation))
+	}
 	if s.stationary = append(s.stationary, stationary.Density); s.system.Walls.Has(langevin.Periodic) {
 		s.Results.Add("current", "Stationary current", stationary.Current)
 		s.Results.Add("velocity", "Mean velocity", stationary.Velocity)
@@ -74,6 +81,9 @@ func (s *study) addStationary(ctx context.Context, solver *fokkerplanck.Solver) 
 }
 
 func (s *study) addRates(ctx context.Context, solver *fokkerplanck.Solver) error {
+	if s.system.Active.Propels() {
+		return nil
+	}
 	rates, err := solver.Rates(ctx, 3)
 	for k, rate := range rates {
 		s.Results.Add(fmt.Sprint("rate_", k+1), fmt.Sprint("Relaxation rate ", k+1), rate)
@@ -81,15 +91,28 @@ func (s *study) addRates(ctx context.Context, solver *fokkerplanck.Solver) error
 	return err
 }
 
+func polarisationOf(d histogram.Density, polarisation []float64) histogram.Density {
+	d.Values = polarisation
+	return d
+}
+
 func (s *study) figures() []figure.Figure {
-	look := figure.Look{Name: "solution", Colour: figure.Blue, Style: figure.Solid}
-	// The start is left out, since a point would dwarf the rest.
-	densities := figure.Evolution("solution", "Solution of the Fokker-Planck equation", int(s.Settings.Training.FigureTimes), figure.Series{Look: look, Frames: s.solution[1:]})
-	for _, d := range s.stationary {
-		densities.Overlay(figure.Look{Name: "stationary", Colour: figure.Red, Style: figure.Dashed}, d)
+	evolution := func(name, title string, frames, stationary []histogram.Density) figure.Figure {
+		look := figure.Look{Name: name, Colour: figure.Blue, Style: figure.Solid}
+		// The start is left out, since a point would dwarf the rest.
+		f := figure.Evolution(name, title, int(s.Settings.Training.FigureTimes), figure.Series{Look: look, Frames: frames[1:]})
+		for _, d := range stationary {
+			f.Overlay(figure.Look{Name: "stationary", Colour: figure.Red, Style: figure.Dashed}, d)
+		}
+		return f
+	}
+	figures := []figure.Figure{evolution("solution", "Solution of the Fokker-Planck equation", s.solution, s.stationary)}
+	if s.polarisation != nil {
+		figures = append(figures, evolution("polarisation", "Polarisation: the density times the mean orientation", s.polarisation, s.stationaryPolarisation))
+		figures[1].YLabel = "∫c·P(x, c) dc"
 	}
 	if !s.system.Walls.Has(langevin.Absorbing) {
-		return []figure.Figure{densities}
+		return figures
 	}
 	survival := figure.Figure{Name: "survival", Title: "Survival and exits", XLabel: "t", YLabel: "share of the particles", Curves: []figure.Curve{
 		{Look: figure.Look{Name: "still inside", Colour: figure.Blue, Style: figure.Solid}, X: s.times},
@@ -101,7 +124,7 @@ func (s *study) figures() []figure.Figure {
 			survival.Curves[k].Y = append(survival.Curves[k].Y, share)
 		}
 	}
-	return []figure.Figure{densities, survival}
+	return append(figures, survival)
 }
 
 func (s *study) writeSurvival() error {
@@ -115,5 +138,24 @@ func (s *study) writeSurvival() error {
 		}
 		_, err := w.Write(text)
 		return err
+	})
+}
+
+func (s *study) writePolarisation() error {
+	if s.polarisation == nil {
+		return nil
+	}
+	return s.Folder.Write("polarisation.parquet", func(w io.Writer) error {
+		t, x, value := parquetio.Column[float64]{Name: "t"}, parquetio.Column[float64]{Name: "x"}, parquetio.Column[float64]{Name: "polarisation"}
+		table, err := parquetio.NewWriter(w, &t, &x, &value)
+		for _, d := range slices.Concat(s.polarisation, s.stationaryPolarisation) {
+			if err != nil {
+				return err
+			}
+			t.Repeat(d.T, d.Grid.Cells)
+			x.Values, value.Values = append(x.Values, d.Grid.Centres()...), append(value.Values, d.Values...)
+			err = table.Added(d.Grid.Cells)
+		}
+		return cmp.Or(err, table.Close(nil))
 	})
 }

@@ -27,7 +27,7 @@ type Integrator struct {
 }
 
 // implicitHops is the number of hops of uniformisation that cost as much as an implicit step.
-func (c *Chain) implicitHops() float64 { return min(70+30*float64(c.Count()), 0.95*MostHops) }
+func (c *Chain) implicitHops() float64 { return 50 + 50*float64(c.Count()) }
 
 // A Step is one that was taken.
 type Step struct {
@@ -70,14 +70,17 @@ func RemoveNegatives(vector, part []float64) {
 func (n *Integrator) Advance(ctx context.Context, g Generator, p []float64, t, most float64) ([]float64, Step, error) {
 	if n.trial == 0 {
 		n.trial = most
+		if o := g.Fixed(); o != nil && o.Count() > 1 { // a step that fails would cost too much
+			n.trial = min(most, MostHops/o.rate)
+		}
 	}
 	for {
 		// What is left is divided evenly, so that no sliver remains.
 		s := Step{Dt: most / math.Ceil(most/n.trial), implicit: true}
 		if o := g.Fixed(); o != nil && o.rate*s.Dt < o.implicitHops() {
 			s = Step{Dt: min(most, MostHops/o.rate)}
-			if s.Dt > n.trial {
-				n.trial *= 1.3 // the density gets smoother, and an implicit step may pay again
+			if s.Dt > n.trial || s.Dt < most {
+				n.trial *= 1 + 30/o.implicitHops() // the density gets smoother, and an implicit step may pay again
 			}
 			next, err := n.take(ctx, g, p, t, s)
 			return next, s, err

@@ -173,9 +173,9 @@ func occupied(series []Series, frames []int) (first, end int) {
 	for _, s := range series {
 		for _, k := range frames {
 			values := s.Frames[k].Values
-			visible := 1e-3 * slices.Max(values)
+			visible := 1e-3 * max(slices.Max(values), -slices.Min(values))
 			for i, value := range values {
-				if value >= visible {
+				if math.Abs(value) >= visible {
 					first, end = min(first, i), max(end, i+1)
 				}
 			}

@@ -76,7 +76,7 @@ func (s *sample) repair() bool {
 				counts[int(bin)]++
 			}
 		})
-		if further := (counts[1] + counts[2] + counts[3]) / 3; wall.Kind == langevin.Open && counts[0] >= 40 && counts[0] > 0.7*further && counts[0] < 3*further {
+		if further := (counts[1] + counts[2] + counts[3]) / 3; wall.Kind == langevin.Open && counts[0] >= 40 && counts[0] > 0.7*further && (counts[0] < 3*further || s.kind != langevin.Passive) {
 			*wall = langevin.Wall{Kind: langevin.Reflecting, At: edge}
 		}
 	}

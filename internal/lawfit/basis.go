@@ -16,16 +16,19 @@ import (
 
 // The tanh units come in levels of 2, 4, … 64 ever narrower ones across the data.
 // A field has a weight for each unit, then for each power of u, then for a constant, then for each wave.
-// All weights are the drift's, then those of ln D, then any that an experiment adds.
+// All weights are the drift's, then those of ln D, then the logarithms of factors on the speed and the rate, then any that an experiment adds.
 const (
-	levels     = 6
-	units      = 2<<levels - 2
-	powers     = 5
-	constant   = units + powers
-	firstWave  = constant + 1
-	waves      = 16
-	terms      = firstWave + waves
-	lawWeights = 2 * terms
+	levels       = 6
+	units        = 2<<levels - 2
+	powers       = 5
+	constant     = units + powers
+	firstWave    = constant + 1
+	waves        = 16
+	terms        = firstWave + waves
+	fieldWeights = 2 * terms
+	speedWeight  = fieldWeights
+	rateWeight   = speedWeight + 1
+	lawWeights   = rateWeight + 1
 )
 
 func unitLevel(unit int) int { return bits.Len(uint(unit+2)) - 2 }
@@ -113,6 +116,7 @@ func (b *Basis) fieldsAndGains(features linalg.Matrix, weights []float64) (field
 // Law returns the network with the given weights. Beyond the data, D stays as it is. So does
 // the drift, unless it is a straight line or turns particles back, in which case it keeps its slope.
 func (b *Basis) Law(weights []float64) (Law, error) {
+	active := b.activity(weights[fieldWeights:])
 	weights = slices.Concat(b.withoutWaves(weightsOf(weights, Drift)), b.withoutWaves(weightsOf(weights, Diffusion)))
 	// The network leaves out the levels that have no weight.
 	used := len(b.slopes)
@@ -130,7 +134,7 @@ func (b *Basis) Law(weights []float64) (Law, error) {
 	network.SetParameters(parameters)
 
 	l, step := Law{b.Scales, network}, (b.High-b.Low)/20
-	l.Beyond = new([2][2]float64)
+	l.Beyond, l.Active = new([2][2]float64), active
 	drift := weightsOf(weights, Drift)
 	v := b.features([]float64{b.Low, b.Low + step, b.High - step, b.High}).TransposeTimes(drift)
 	for end := range 2 {

@@ -21,6 +21,7 @@ type smoothness struct {
 // A belief is the prior of a law, and of any extra weights.
 type belief struct {
 	fields [2]smoothness
+	active float64 // the size of the weights of the speed and the rate
 	extra  []float64
 	units  int     // how many are in use
 	least  float64 // a unit with a smaller weight changes nothing, and is left out
@@ -45,6 +46,7 @@ func (b belief) prior() prior {
 	for field, s := range b.fields {
 		b.fill(weightsOf(p, field), s)
 	}
+	p[speedWeight], p[rateWeight] = b.active, b.active
 	return append(p, b.extra...)
 }
 

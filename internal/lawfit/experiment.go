@@ -35,6 +35,8 @@ type setup struct {
 	variance []float64
 	// blocks, if it has rows, divides the counts among nearly independent parts of the data.
 	blocks linalg.Matrix
+	// ignores, if not nil, names the extra weights that have no effect.
+	ignores func(extra int) bool
 }
 
 // loss is minus the log-likelihood, counted from that of a perfect prediction.
@@ -58,7 +60,8 @@ type workspace struct {
 	fields   [2][]float64
 	operator chain.Operator
 	chain.Integrator
-	gaps, vector, spare []float64
+	gaps, vector, spare, marginal []float64
+	passive                       chain.Chain
 
 	// A first run records its steps, and those with nudged weights replay them, so that their differences are smooth.
 	steps  [][]chain.Step
@@ -72,8 +75,9 @@ type workspace struct {
 func resized(s []float64, n int) []float64 { return slices.Grow(s[:0], n)[:n] }
 
 // prepare sets the operator from the workspace's fields, and empties its vector.
-func (w *workspace) prepare(l *lattice) error {
-	w.gaps, w.vector = resized(w.gaps, len(l.x)+1), resized(w.vector, len(l.x)+2)
+func (w *workspace) prepare(l *lattice, a langevin.Activity) error {
+	w.operator.Compass = chain.NewCompass(a, fitOrientations)
+	w.gaps, w.vector = resized(w.gaps, len(l.x)+1), resized(w.vector, len(l.x)*w.operator.Count()+2)
 	kernel.Fill(w.gaps, l.h)
 	clear(w.vector)
 	w.operator.SetRates(w.fields[Drift], w.fields[Diffusion], w.gaps, l.ends)
@@ -88,6 +92,15 @@ func (w *workspace) prepare(l *lattice) error {
 	return nil
 }
 
+// masses are those of the vector's cells, whatever the orientation.
+func (w *workspace) masses() []float64 {
+	if w.operator.Count() == 1 {
+		return chain.Cells(w.vector)
+	}
+	w.marginal = w.operator.Marginal(w.marginal, chain.Cells(w.vector))
+	return w.marginal
+}
+
 // advance carries the workspace's vector on by dt.
 func (w *workspace) advance(ctx context.Context, dt float64) error {
 	if w.played++; w.replay {
@@ -95,62 +108,62 @@ func (w *workspace) advance(ctx context.Context, dt float64) error {
 	}
 	// A wild law must fail quickly. A sound one takes some tens of implicit steps, or hops enough to cross the lattice a few times.
 	cells := float64(len(w.vector))
-	w.Work, w.MostWork = 0, cells*(5e4+20*cells)
+	w.Work, w.MostWork = 0, cells*(5e4*math.Sqrt(float64(w.operator.Count()))+20*cells)
 	steps, err := w.Run(ctx, &w.operator, w.vector, dt, nil)
 	w.steps = append(w.steps, steps)
 	return err
 }
 
-func (w *workspace) predict(ctx context.Context, e experiment, dst []float64, fields [2][]float64, extra []float64) error {
+// predict takes the fields in the workspace, and the weights that follow theirs.
+func (t *trial) predict(ctx context.Context, w *workspace, dst, others []float64) error {
+	if err := w.prepare(&t.setup().lattice, t.basis.activity(others)); err != nil {
+		return err
+	}
+	return t.expect(ctx, w, dst, others[lawWeights-fieldWeights:])
+}
+
+func (w *workspace) setFields(fields [2][]float64) {
 	for k := range fields {
 		w.fields[k] = append(w.fields[k][:0], fields[k]...)
 	}
-	w.replay = false
-	if err := w.prepare(&e.setup().lattice); err != nil {
-		return err
-	}
-	return e.expect(ctx, w, dst, extra)
 }
 
 // A trial is an experiment's prediction, from which its derivatives can be taken.
 type trial struct {
 	experiment
-	basis           *Basis
-	features        linalg.Matrix
-	fields, gains   [2][]float64
-	extra, expected []float64
-	first           workspace // as the first run left it
+	basis            *Basis
+	features         linalg.Matrix
+	fields, gains    [2][]float64
+	others, expected []float64
+	first            workspace // as the first run left it
 }
 
 func (w *workspace) newTrial(ctx context.Context, e experiment, basis *Basis, weights []float64) (*trial, error) {
 	s := e.setup()
-	t := &trial{experiment: e, basis: basis, features: basis.features(s.x), extra: weights[lawWeights:], expected: make([]float64, len(s.observed))}
+	t := &trial{experiment: e, basis: basis, features: basis.features(s.x), others: weights[fieldWeights:], expected: make([]float64, len(s.observed))}
 	t.fields, t.gains = basis.fieldsAndGains(t.features, weights)
-	err := w.predict(ctx, e, t.expected, t.fields, t.extra)
+	w.setFields(t.fields)
+	w.replay = false
+	err := t.predict(ctx, w, t.expected, t.others)
 	t.first = workspace{steps: w.steps, start: w.start, blur: w.blur, noise: w.noise}
 	return t, err
 }
 
-// slope writes the derivative of the prediction as one field changes by the given shape, or as one extra weight does.
+// slope writes the derivative of the prediction as one field changes by the given shape, or as one of the other weights does.
 // A forward difference costs no more than a tangent would.
-func (t *trial) slope(ctx context.Context, w *workspace, dst []float64, field int, shape []float64, extra int) error {
+func (t *trial) slope(ctx context.Context, w *workspace, dst []float64, field int, shape []float64, other int) error {
 	const nudge = 1e-6
-	for k := range t.fields {
-		w.fields[k] = append(w.fields[k][:0], t.fields[k]...)
-	}
-	weights, step := t.extra, nudge
+	w.setFields(t.fields)
+	weights, step := t.others, nudge
 	if shape == nil {
 		weights = slices.Clone(weights)
-		weights[extra] += step
+		weights[other] += step
 	} else {
 		step /= max(floats.Max(shape), -floats.Min(shape), 1e-30)
 		kernel.Float64.AddTriple(w.fields[field], shape, t.gains[field], t.features.Row(constant), step)
 	}
 	w.replay, w.steps, w.start, w.blur, w.noise = true, t.first.steps, t.first.start, t.first.blur, t.first.noise
-	if err := w.prepare(&t.setup().lattice); err != nil {
-		return err
-	}
-	err := t.expect(ctx, w, dst, weights)
+	err := t.predict(ctx, w, dst, weights)
 	kernel.Sub(dst, dst, t.expected)
 	floats.Scale(1/step, dst)
 	return err

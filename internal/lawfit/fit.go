@@ -67,13 +67,17 @@ func (f *fit) solve(q scaled, p prior, damping float64) *posterior {
 	return post
 }
 
-// try moves to the weights if that lowers the cost. A step that would change D many times over is shortened first.
+// try moves to the weights if that lowers the cost. A step that would change D, the speed or the rate many times over is shortened first.
 // A law that cannot be run is not an error, only a bad step.
 func (f *fit) try(ctx context.Context, weights []float64, p prior, before float64) bool {
 	const mostLogChange = 2
 	step := floats.SubTo(make([]float64, len(weights)), weights, f.weights)
 	probes := f.basis.features(floats.Span(make([]float64, 64), f.basis.Low, f.basis.High))
-	if change := floats.Norm(probes.TransposeTimes(weightsOf(step, Diffusion)), math.Inf(1)); change > mostLogChange && !f.basis.Linear {
+	change := 2 * floats.Norm(step[speedWeight:lawWeights], math.Inf(1))
+	if !f.basis.Linear {
+		change = max(change, floats.Norm(probes.TransposeTimes(weightsOf(step, Diffusion)), math.Inf(1)))
+	}
+	if change > mostLogChange {
 		weights = floats.AddScaledTo(step, f.weights, mostLogChange/change, step)
 	}
 	loss, err := f.loss(ctx, weights)
@@ -117,4 +121,10 @@ func (f *fit) adopt(ctx context.Context, q scaled, b belief) {
 		copy(weightsOf(f.weights, field), f.basis.withoutWaves(weightsOf(f.weights, field)))
 		*old = smoothness{powers: old.powers, size: max(old.size, s.size, supple[field].size), decay: min(max(old.decay, s.decay, 0.3), 0.5)}
 	}
+}
+
+// diffusionOver is the diffusion in the middle of the data.
+func (f *fit) diffusionOver(w warp) float64 {
+	x := []float64{w.at(0.3), w.at(0.5), w.at(0.7)}
+	return floats.Sum(f.basis.fields(f.basis.features(x), f.weights)[Diffusion]) / 3
 }

@@ -26,6 +26,9 @@ type Frames struct {
 	// Weight is that of the residual against the Known law, which is not read if it is 0.
 	Weight float64
 	Known  langevin.Law
+	// Kind, if active, needs the Origin: where the particles were when their orientations were uniform.
+	Kind   langevin.ActiveKind
+	Origin langevin.Start
 }
 
 // A frameRun is a run between frames. A fit works on one coarse lattice, where it is cheap, and leaves
@@ -44,12 +47,16 @@ type frameStage struct {
 	solver *fokkerplanck.Solver // reads frames onto the lattice
 	known  *chain.Chain
 	masses map[int][]float64
+	origin []float64
 }
 
-func (f *Frames) newStage(low, high float64, cells int) (s *frameStage, err error) {
+func (f *Frames) newStage(ctx context.Context, low, high float64, cells int) (s *frameStage, err error) {
 	s = &frameStage{Frames: f, masses: map[int][]float64{}}
 	s.lattice, s.grid = newLattice(low, high, f.Walls, cells)
-	if s.solver, err = fokkerplanck.NewSolver(Walled(langevin.Constant(0), langevin.Constant(1), f.Walls), s.grid, fokkerplanck.Settings{Unchecked: true}); err != nil || f.Weight == 0 {
+	if s.solver, err = fokkerplanck.NewSolver(Walled(langevin.Constant(0), langevin.Constant(1), f.Walls), s.grid, fokkerplanck.Settings{Unchecked: true}); err == nil && f.Kind != langevin.Passive {
+		err = s.readOrigin(ctx)
+	}
+	if err != nil || f.Weight == 0 {
 		return s, err
 	}
 	// The lattice reaches beyond the frames, where the known law may have no value.
@@ -81,9 +88,13 @@ func (s *frameStage) frame(k int) []float64 {
 // The residual against the known law, times the time elapsed, counts in the same norm.
 func (s *frameStage) newRun(from int, targets []int) *frameRun {
 	r := &frameRun{run: run{site: setup{lattice: s.lattice}, start: s.frame(from)}, from: from, targets: targets}
+	began := s.Densities[from].T
+	if s.origin != nil {
+		r.start, began = s.origin, s.Origin.T
+	}
 	n, window, vectors := len(s.x), s.Densities[0].Grid, [][]float64{}
 	for _, k := range targets {
-		masses, dt := s.frame(k), s.Densities[k].T-s.Densities[from].T
+		masses, dt := s.frame(k), s.Densities[k].T-began
 		// The floor keeps the far tails, which hold no mass to speak of, from ruling the norm.
 		variance := floats.AddTo(make([]float64, n), masses, slices.Repeat([]float64{max(1e-3*floats.Max(masses), 1e-6*floats.Max(r.start))}, n))
 		for i, x := range s.x {
@@ -99,9 +110,15 @@ func (s *frameStage) newRun(from int, targets []int) *frameRun {
 		}
 	}
 	r.show = func(w *workspace, dst []float64, k int) {
-		if copy(dst, chain.Cells(w.vector)); s.known != nil {
+		if copy(dst, w.masses()); s.known != nil {
 			w.spare = resized(w.spare, n+2)
-			w.operator.Apply(w.spare, vectors[k], math.Sqrt(s.Weight)*r.elapsed[k])
+			passive := &w.operator.Chain
+			if passive.Count() > 1 { // only the fields are known
+				if passive = &w.passive; k == 0 {
+					passive.SetRates(w.fields[Drift], w.fields[Diffusion], w.gaps, r.site.ends)
+				}
+			}
+			passive.Apply(w.spare, vectors[k], math.Sqrt(s.Weight)*r.elapsed[k])
 			copy(dst[n:], chain.Cells(w.spare))
 		}
 	}
@@ -130,30 +147,41 @@ func (s *frameStage) shortRuns(gap int) (runs []experiment) {
 	return runs
 }
 
-func (s *frameStage) longRun() experiment {
+func (s *frameStage) longRun() *frameRun { return s.runUpTo(1) }
+
+// runUpTo goes through the given share of the frames.
+func (s *frameStage) runUpTo(share float64) *frameRun {
 	from := s.resolved()[0]
-	return s.newRun(from, favourEarly(nn.Range(from+1, len(s.Densities)), 16))
+	later := nn.Range(from+1, len(s.Densities))
+	return s.newRun(from, favourEarly(later[:int(math.Ceil(share*float64(len(later))))], 16))
 }
 
-// correct aims a run at what the lattice would show if the frames were those of the present law.
-func (s *frameStage) correct(ctx context.Context, r *frameRun, expected []float64, solver *fokkerplanck.Solver) error {
+// correct aims a run at what the lattice would show if the frames were those of the present law, whose own are given.
+func (s *frameStage) correct(r *frameRun, expected []float64, model []histogram.Density) {
 	size := len(expected) / len(r.targets)
-	return s.follow(ctx, solver, r.from, r.targets, func(k int, model histogram.Density) {
-		floats.Sub(model.Values, s.Densities[r.targets[k]].Values)
-		floats.SubTo(r.site.observed[k*size:][:len(s.x)], expected[k*size:][:len(s.x)], overlap(s.grid, model))
-	})
+	for k, d := range model {
+		d.Values = floats.SubTo(make([]float64, len(d.Values)), d.Values, s.Densities[r.targets[k]].Values)
+		floats.SubTo(r.site.observed[k*size:][:len(s.x)], expected[k*size:][:len(s.x)], overlap(s.grid, d))
+	}
 }
 
-// follow shows the solver's density at each of the targets.
-func (f *Frames) follow(ctx context.Context, solver *fokkerplanck.Solver, from int, targets []int, visit func(k int, model histogram.Density)) error {
+// follow returns the solver's density at each of the targets.
+func (f *Frames) follow(ctx context.Context, solver *fokkerplanck.Solver, from int, targets []int) (model []histogram.Density, err error) {
+	if f.Kind != langevin.Passive {
+		var times []float64
+		for _, k := range targets {
+			times = append(times, f.Densities[k].T)
+		}
+		return solver.Reference(ctx, times)
+	}
 	state, err := solver.Start(f.Densities[from])
 	for k := 0; k < len(targets) && err == nil; k++ {
 		if err = state.Advance(ctx, f.Densities[targets[k]].T-f.Densities[from].T); err == nil {
-			visit(k, state.Density())
+			model = append(model, state.Density())
 		}
 		from = targets[k]
 	}
-	return err
+	return model, err
 }
 
 // overlap gives each cell of a grid the mass of d that it covers. Unlike [histogram.Rebin], it is linear, and takes either sign.

@@ -11,6 +11,7 @@ import (
 	"github.com/driftwell-sci/driftwell/fokkerplanck"
 	"github.com/driftwell-sci/driftwell/histogram"
 	"github.com/driftwell-sci/driftwell/internal/team"
+	"github.com/driftwell-sci/driftwell/langevin"
 	"github.com/driftwell-sci/driftwell/nn"
 )
 
@@ -20,6 +21,9 @@ type frameFit struct {
 	*frameStage
 	low, high float64   // where the frames have any mass
 	mean      []float64 // of the frames
+	// looped is the last closed loop of an active law, which is also its long run, and loopedWeights that law.
+	looped        []histogram.Density
+	loopedWeights []float64
 }
 
 // A candidate is a fitted law, and its worst L1 error in a closed loop through the frames.
@@ -33,7 +37,11 @@ type candidate struct {
 // so constants and then straight lines are kept if they do as well as a law of any shape.
 func (f *Frames) Fit(ctx context.Context, floor float64, workers *team.Team, progress func(float64)) (Law, float64, error) {
 	s := f.newFit(workers)
-	if err := s.approach(ctx); err != nil {
+	approach := s.approach
+	if f.Kind != langevin.Passive {
+		approach = s.approachActive
+	}
+	if err := approach(ctx); err != nil {
 		return Law{}, 0, err
 	}
 	progress(0.3)
@@ -64,10 +72,14 @@ func (f *Frames) Fit(ctx context.Context, floor float64, workers *team.Team, pro
 		return Law{}, 0, err
 	}
 	if best.weights == nil {
-		return Law{}, 0, fmt.Errorf("no law could be fitted: the frames are not those of a diffusion that %v can show", f.Densities[0].Grid)
+		return Law{}, 0, errNoLaw(f.Densities[0].Grid)
 	}
 	law, err := s.basis.Law(best.weights)
 	return law, best.miss, err
+}
+
+func errNoLaw(grid histogram.Grid) error {
+	return fmt.Errorf("no law could be fitted: the frames are not those of a diffusion that %v can show", grid)
 }
 
 func (f *Frames) newFit(workers *team.Team) *frameFit {
@@ -101,7 +113,7 @@ func (f *Frames) newFit(workers *team.Team) *frameFit {
 func (s *frameFit) change() (sum float64) {
 	for _, e := range s.shortRuns(1) {
 		r := e.(*frameRun)
-		sum += r.site.loss(append(slices.Clone(r.start), make([]float64, len(r.site.observed)-len(r.start))...))
+		sum += r.site.loss(append(slices.Clone(s.frame(r.from)), make([]float64, len(r.site.observed)-len(r.start))...))
 	}
 	return sum
 }
@@ -114,7 +126,7 @@ func relative(share float64) func(float64) float64 {
 // It refines the lattice until the drift no longer outruns the diffusion across a cell.
 func (s *frameFit) approach(ctx context.Context) (err error) {
 	for cells := leastCells; ; {
-		if s.frameStage, err = s.newStage(s.low, s.high, cells); err != nil {
+		if s.frameStage, err = s.newStage(ctx, s.low, s.high, cells); err != nil {
 			return err
 		}
 		s.experiments, s.fields = s.shortRuns(1), supple
@@ -150,9 +162,13 @@ func (s *frameFit) approach(ctx context.Context) (err error) {
 // A law that cannot be run is not an error, only a bad candidate.
 func (s *frameFit) polish(ctx context.Context, floor float64) candidate {
 	best, flexible := candidate{miss: math.Inf(1)}, s.fields == supple
-	s.experiments = s.shortRuns(s.Gap)
+	if s.experiments = []experiment{s.longRun()}; s.Kind == langevin.Passive {
+		s.experiments = s.shortRuns(s.Gap)
+	}
 	err := s.converge(ctx, 6, relative(0.1))
-	s.experiments = append(s.experiments, s.longRun())
+	if s.Kind == langevin.Passive {
+		s.experiments = append(s.experiments, s.longRun())
+	}
 	for round := 0; round < 5 && err == nil; round++ {
 		if err = s.correctAll(ctx); err != nil {
 			break
@@ -191,8 +207,12 @@ func (s *frameFit) newSolver() (*fokkerplanck.Solver, error) {
 	if err != nil {
 		return nil, err
 	}
+	system := law.System(s.Walls)
+	if s.Kind != langevin.Passive {
+		system.Start = s.Origin
+	}
 	// A wild law must fail quickly.
-	return fokkerplanck.NewSolver(law.System(s.Walls), s.Densities[0].Grid, fokkerplanck.Settings{Unchecked: true, MaxWork: 1e10})
+	return fokkerplanck.NewSolver(system, s.Densities[0].Grid, fokkerplanck.Settings{Unchecked: true, MaxWork: 1e10})
 }
 
 func (s *frameFit) correctAll(ctx context.Context) error {
@@ -205,20 +225,33 @@ func (s *frameFit) correctAll(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return s.correct(ctx, s.experiments[k].(*frameRun), t.expected, solver)
+		r, model := s.experiments[k].(*frameRun), s.looped
+		if !slices.Equal(s.weights, s.loopedWeights) {
+			model, err = s.follow(ctx, solver, r.from, r.targets)
+		}
+		s.correct(r, t.expected, model)
+		return err
 	})
 }
 
 func (s *frameFit) closedLoop(ctx context.Context) (worst float64) {
 	targets := favourEarly(nn.Range(s.Starts[0]+1, len(s.Densities)), 12)
-	solver, err := s.newSolver()
-	if err == nil {
-		err = s.follow(ctx, solver, s.Starts[0], targets, func(k int, model histogram.Density) {
-			worst = max(worst, histogram.L1(model, s.Densities[targets[k]]))
-		})
+	if s.Kind != langevin.Passive {
+		targets = s.longRun().targets
 	}
+	solver, err := s.newSolver()
 	if err != nil {
 		return math.Inf(1)
+	}
+	model, err := s.follow(ctx, solver, s.Starts[0], targets)
+	if err != nil {
+		return math.Inf(1)
+	}
+	for k, d := range model {
+		worst = max(worst, histogram.L1(d, s.Densities[targets[k]]))
+	}
+	if s.Kind != langevin.Passive {
+		s.looped, s.loopedWeights = model, slices.Clone(s.weights)
 	}
 	return worst
 }

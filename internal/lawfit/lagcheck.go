@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/driftwell-sci/driftwell/histogram"
+	"github.com/driftwell-sci/driftwell/langevin"
 )
 
 // A LagCheck is pinn.LagCheck, which documents it.
@@ -24,8 +25,12 @@ type LagCheck struct {
 func (f *trackFit) check(ctx context.Context, result *TrackResult) error {
 	const mostMultiple, mostTrusted = 16, 8
 	var moves [2]float64
-	for multiple := 1; multiple <= mostMultiple; multiple *= 2 {
-		p, err := f.pair([]lag{{f.lag * multiple, 1}}, f.camera, f.camera.variance(f.weights[noiseWeight:]))
+	most, factor := mostMultiple, 2
+	if f.kind != langevin.Passive {
+		most, factor = f.longest/f.lag, max(int(math.Pow(float64(f.longest/f.lag), 1./3)+1e-9), 2)
+	}
+	for multiple := 1; multiple <= most; multiple *= factor {
+		p, err := f.pair([]lag{{f.lag * multiple, 1}})
 		if multiple == 1 && err != nil {
 			return err
 		}

@@ -1,4 +1,4 @@
-// Package lawfit learns a law, v(x) and D(x), from densities, snapshots or tracks.
+// Package lawfit learns a law, v(x) and D(x) and any propulsion, from densities, snapshots or tracks.
 //
 // The law is a network whose hidden units stay where they are put, so only its
 // output weights are fitted. They have a Gaussian prior, whose scales are chosen
@@ -36,6 +36,8 @@ type Scales struct {
 	Linear bool `json:"linear,omitempty"`
 	// Beyond, if not nil, continues each output outside the range as a straight line, with these slopes in u at each end.
 	Beyond *[2][2]float64 `json:"beyond,omitempty"`
+	// Active is the propulsion. In a basis it is the unit that the weights multiply.
+	Active langevin.Activity `json:"active,omitzero"`
 }
 
 func (s Scales) input(x float64) float64 {
@@ -85,7 +87,9 @@ func (l Law) IsValid() bool {
 
 // System is the law between walls. Its start lies between them, and is otherwise arbitrary.
 func (l Law) System(walls langevin.Walls) langevin.System {
-	return Walled(l.field(Drift), l.field(Diffusion), walls)
+	system := Walled(l.field(Drift), l.field(Diffusion), walls)
+	system.Active = l.Active
+	return system
 }
 
 // Tabulated is like [Law.System], with tables that are rougher and far quicker to read.

@@ -14,23 +14,27 @@ import (
 // layOut makes a transition for each heap that has enough pairs, in the classes that have most.
 func (p *pairing) layOut(c camera) error {
 	type total struct {
-		class           int
-		count, variance float64
+		class                 int
+		count, variance, rank float64
 	}
 	var totals []total
-	var all, lost float64
+	var all, ranks, lost float64
 	for class, heaps := range p.heaps {
 		sum := total{class: class}
 		for _, h := range heaps {
 			if h.count > 0 {
 				sum.count, sum.variance = sum.count+h.count, sum.variance+h.squares-h.step*h.step/h.count
+				sum.rank += float64(h.pairs)
 			}
 		}
-		totals, all = append(totals, sum), all+sum.count
+		if p.kind == langevin.Passive { // the long lags of an active particle count for little, but they alone show its rate
+			sum.rank = sum.count
+		}
+		totals, all, ranks = append(totals, sum), all+sum.count, ranks+sum.rank
 	}
-	slices.SortStableFunc(totals, func(a, b total) int { return cmp.Compare(b.count, a.count) })
+	slices.SortStableFunc(totals, func(a, b total) int { return cmp.Compare(b.rank, a.rank) })
 	for _, sum := range totals[:mostClasses] {
-		if sum.count <= all/500 {
+		if sum.rank <= ranks/500 {
 			break
 		}
 		for node := range p.heaps[sum.class] {
@@ -68,6 +72,10 @@ func (p *pairing) newTransition(h *heap, node int, classVariance float64, c came
 	diffused := max(std*std-2*p.noise, std*std/4) // the drift must not outrun that across a cell
 	spacing := min(std/cellsPerStd, 0.55*diffused/math.Abs(mean), max(p.spread/12, std/12))
 
+	if p.kind != langevin.Passive {
+		low, high, spacing = p.activate(t, h, node, std)
+	}
+
 	if left, right := p.walls.Bounds(); !p.walls.Has(langevin.Periodic) {
 		if low <= left {
 			low, high, t.site.ends[0] = left, max(high, left+6*std), p.walls.Left.Kind
@@ -85,6 +93,20 @@ func (p *pairing) newTransition(h *heap, node int, classVariance float64, c came
 		t.site.x = append(t.site.x, low+(float64(i)+0.5)*t.site.h)
 	}
 	return t
+}
+
+// activate makes a transition that of an active particle, and returns the range and the spacing of its lattice.
+func (p *pairing) activate(t *transition, h *heap, node int, std float64) (low, high, spacing float64) {
+	count := leanings(p.kind)
+	first := firstLeaning + node*count
+	t.leanings, t.site.ignores = [2]int{first, first + count}, func(extra int) bool { return extra >= firstLeaning && (extra < first || extra >= first+count) }
+	// Moving long steps to one start would smear the layer at a wall, so the start is spread out instead.
+	if variance := max(h.fromSquares/h.count-h.from*h.from/(h.count*h.count), 0); std*std > 12*variance && t.dt > 1.5*p.interval {
+		t.trend, t.scatter = -1, variance
+	}
+	mean, finest := h.step/h.count, max(std*min(math.Sqrt(t.dt/p.interval)/50, 1./20), p.stepStd/50)
+	low, high = max(min(h.shortest-std, mean-3.5*std), mean-10*std), min(max(h.longest+std, mean+3.5*std), mean+10*std)
+	return t.from + min(low, -std), t.from + max(high, std), min(std/6, max(0.6*p.layer, finest))
 }
 
 // tweedie returns the first two derivatives of ln p at a node, from the moments of the counts under a Gaussian
@@ -115,11 +137,15 @@ func (s *sample) layOutNodes() {
 	steps := float64(len(s.x) - len(s.ends))
 	count := min(max(math.Round(math.Sqrt(steps)/4), 3), max(48, 2*(s.warp.at(1)-s.warp.at(0))/s.stepStd), 80)
 	count = math.Round(min(count, max(16, 400*s.stepStd*s.stepStd/(s.stepMean*s.stepMean)))) // a strong drift makes each costly, and blurs the detail
+	deepest, growth := 8.0, 0.25
+	if s.kind != langevin.Passive { // each costs more, and has weights of its own
+		count, deepest, growth = min(math.Ceil(count/2), 20), 16, 0.6
+	}
 	for k := 0.0; k <= count; k++ {
 		s.breaks = append(s.breaks, s.warp.at(k/count))
 	}
 	for side, wall := range []langevin.Wall{s.walls.Left, s.walls.Right} {
-		for depth := 0.0; depth < 8 && (wall.Kind == langevin.Reflecting || wall.Kind == langevin.Absorbing); depth += max(0.3, depth/4) {
+		for depth := 0.0; depth < deepest && (wall.Kind == langevin.Reflecting || wall.Kind == langevin.Absorbing); depth += max(0.3, depth*growth) {
 			s.breaks = append(s.breaks, wall.At+float64(1-2*side)*depth*s.stepStd)
 			if depth > 0 && depth < 2 { // noise puts some observations beyond it
 				s.breaks = append(s.breaks, wall.At-float64(1-2*side)*depth*s.stepStd)

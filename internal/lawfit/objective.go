@@ -133,8 +133,11 @@ func (t *trial) slopes(ctx context.Context, free []int, spaces []workspace, work
 		}
 	}
 	return slopes, workers.Try(ctx, len(free), func(worker, k int) error {
-		if free[k] >= lawWeights {
-			return t.slope(ctx, &spaces[worker], slopes.Row(k), 0, nil, free[k]-lawWeights)
+		if ignores := t.setup().ignores; free[k] >= lawWeights && ignores != nil && ignores(free[k]-lawWeights) {
+			return nil
+		}
+		if free[k] >= fieldWeights {
+			return t.slope(ctx, &spaces[worker], slopes.Row(k), 0, nil, free[k]-fieldWeights)
 		}
 		if field := free[k] - wholeDrift; free[k] < 0 {
 			return t.slope(ctx, &spaces[worker], slopes.Row(k), field, floats.DivTo(make([]float64, t.features.Columns), t.fields[field], t.gains[field]), 0)

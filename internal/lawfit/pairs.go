@@ -40,6 +40,7 @@ type pairing struct {
 	marginals   [classes][]float64
 	transitions []*transition
 	noise       float64 // its variance, as far as that is known yet
+	layer       float64 // of active particles at a wall
 
 	lastDt    float64 // most pairs are as far apart as the one before
 	lastClass int
@@ -61,8 +62,9 @@ func (p *pairing) heapOf(from, to int) (h *heap, class int) {
 
 var errNoPairs = errors.New("too little data: no part of the range has enough pairs of positions, so far apart in time, to fit")
 
-func (s *sample) pair(lags []lag, c camera, noise float64) (*pairing, error) {
-	p := &pairing{sample: s, noise: noise}
+func (f *trackFit) pair(lags []lag) (*pairing, error) {
+	s := f.sample
+	p := &pairing{sample: s, noise: f.camera.variance(f.weights[noiseWeight:]), layer: f.layer()}
 	low, scale := s.breaks[0], marginalBins/(s.breaks[len(s.breaks)-1]-s.breaks[0])
 	for _, l := range lags {
 		s.eachPair(l.rows, func(from, to int) {
@@ -83,7 +85,7 @@ func (s *sample) pair(lags []lag, c camera, noise float64) (*pairing, error) {
 			h.shortest, h.longest = min(h.shortest, step), max(h.longest, step)
 		})
 	}
-	if err := p.layOut(c); err != nil {
+	if err := p.layOut(f.camera); err != nil {
 		return nil, err
 	}
 	for _, l := range lags {

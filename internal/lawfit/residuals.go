@@ -31,7 +31,7 @@ func (f *trackFit) residuals(p *pairing, expected [][]float64) (r Residuals) {
 		v, d := fields[Drift][0], fields[Diffusion][0]
 		net := f.camera.variance(f.weights[noiseWeight:]) - d*t.exposure/3
 		noise, spreading, information = noise+share*net, spreading+share*d*t.dt, information+share*t.slope*t.slope
-		speed, squaredDrift = speed+share*math.Sqrt(2*d*t.dt+2*net)/t.dt, squaredDrift+share*v*v
+		speed, squaredDrift = speed+share*math.Sqrt(2*d*t.dt+2*net+f.activity().MeanSquare()*t.dt*t.dt)/t.dt, squaredDrift+share*v*v
 	}
 	r.BaselineScale = max(math.Sqrt(squaredDrift), f.basis.Diffusion/f.spread)
 	// Noise, too, acts as a velocity, which changes as the density does.
@@ -66,10 +66,15 @@ func (f *trackFit) residuals(p *pairing, expected [][]float64) (r Residuals) {
 	}
 	variance := second / float64(r.Count)
 	r.Density, r.Kurtosis = counts.Density(0), fourth/second/variance
+	p.follow(&r, z, f.lag, speed)
+	if a := f.activity(); a.Propels() { // its steps do remember each other, so their mean scatters more
+		r.BaselineScale = max(r.BaselineScale, math.Sqrt(a.MeanSquare()))
+		floats.Scale(math.Sqrt(1+2*a.Diffusion()/(speed*speed*f.interval*float64(f.lag))), r.BaselineError)
+		return r
+	}
 	p.correlate(&r, z, f.lag, variance)
 	p.persist(&r, z, f.lag, variance, fourth/float64(r.Count))
 	r.FromCamera = noisyTrap(len(r.Autocorrelation), noise, spreading, information)
-	p.follow(&r, z, f.lag, speed)
 	return r
 }
 

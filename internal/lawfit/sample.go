@@ -21,7 +21,9 @@ const LeastSteps = 100
 type sample struct {
 	t, x      []float64 // on a ring, x is unrolled
 	ends      []int     // of the tracks
+	stops     []int     // if not nil, of the rows in each track that may start a pair
 	walls     langevin.Walls
+	kind      langevin.ActiveKind
 	warp      warp
 	low, high float64 // the extreme positions
 	mean      float64
@@ -41,8 +43,9 @@ type sample struct {
 
 const noNode = math.MaxUint8
 
-func newSample(tracks langevin.Tracks, walls langevin.Walls, lag int) (*sample, error) {
-	s := &sample{walls: walls, t: make([]float64, 0, tracks.Rows()), x: make([]float64, 0, tracks.Rows())}
+func newSample(t Tracks) (*sample, error) {
+	tracks, walls := t.Data, t.Walls
+	s := &sample{walls: walls, kind: t.Kind, t: make([]float64, 0, tracks.Rows()), x: make([]float64, 0, tracks.Rows())}
 	low, high := walls.Bounds()
 	for _, track := range tracks {
 		begin := len(s.x)
@@ -66,7 +69,7 @@ func newSample(tracks langevin.Tracks, walls langevin.Walls, lag int) (*sample, 
 	}
 	err := s.describe()
 	if err == nil {
-		err = cmp.Or(s.checkWrapping(), s.checkRounding(lag))
+		err = cmp.Or(s.checkWrapping(), s.checkRounding(t.Lag))
 	}
 	if err == nil && s.repair() {
 		err = s.describe()
@@ -84,8 +87,12 @@ func (s *sample) position(row int) float64 { return s.walls.Wrap(s.x[row]) }
 // eachPair visits every row that has another, lag rows later, in its track.
 func (s *sample) eachPair(lag int, visit func(from, to int)) {
 	begin := 0
-	for _, end := range s.ends {
-		for from := begin; from+lag < end; from++ {
+	for track, end := range s.ends {
+		stop := end - lag
+		if s.stops != nil {
+			stop = min(stop, s.stops[track])
+		}
+		for from := begin; from < stop; from++ {
 			visit(from, from+lag)
 		}
 		begin = end

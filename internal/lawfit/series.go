@@ -59,9 +59,10 @@ type run struct {
 func (r *run) setup() *setup { return &r.site }
 
 func (r *run) expect(ctx context.Context, w *workspace, dst, extra []float64) error {
-	if copy(chain.Cells(w.vector), r.start); r.begin != nil {
-		r.begin(chain.Cells(w.vector), extra)
+	if w.spare = append(w.spare[:0], r.start...); r.begin != nil {
+		r.begin(w.spare, extra)
 	}
+	w.operator.Spread(chain.Cells(w.vector), w.spare)
 	size, now := len(dst)/len(r.elapsed), 0.0
 	for k, t := range r.elapsed {
 		if err := w.advance(ctx, t-now); err != nil {
@@ -86,15 +87,15 @@ func favourEarly(items []int, n int) []int {
 // diffusion where the masses are, or the present number if it does not now.
 func (f *fit) finerLattice(l *lattice, masses []float64, cells int) int {
 	fields := f.basis.fields(f.basis.features(l.x), f.weights)
-	var squares float64
+	squares, propulsion := 0.0, math.Sqrt(f.activity().MeanSquare())
 	for i, mass := range masses {
-		squares += mass * math.Pow(min(math.Abs(fields[Drift][i])*l.h/fields[Diffusion][i], 8), 2)
+		squares += mass * math.Pow(min(math.Hypot(fields[Drift][i], propulsion)*l.h/fields[Diffusion][i], 8), 2)
 	}
 	peclet := math.Sqrt(squares / floats.Sum(masses))
 	if !(peclet > 0.7) || cells == mostCells {
 		return cells
 	}
-	if peclet > 1.5 { // D was hidden behind the lattice's own, and may have sunk to anything
+	if peclet > 1.5 && propulsion == 0 { // D was hidden behind the lattice's own, and may have sunk to anything
 		clear(weightsOf(f.weights, Diffusion))
 	}
 	return min(int(float64(cells)*min(peclet/0.5, 4)), mostCells)

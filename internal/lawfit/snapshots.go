@@ -10,7 +10,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/driftwell-sci/driftwell/internal/chain"
 	"github.com/driftwell-sci/driftwell/internal/linalg"
 	"github.com/driftwell-sci/driftwell/internal/team"
 	"github.com/driftwell-sci/driftwell/langevin"
@@ -21,6 +20,7 @@ import (
 type Snapshots struct {
 	Frames []langevin.Frame
 	Walls  langevin.Walls
+	Kind   langevin.ActiveKind // orientations are uniform in the first
 }
 
 // SnapshotResult is a law from snapshots, and how well it fits.
@@ -77,6 +77,11 @@ func (s Snapshots) Fit(ctx context.Context, workers *team.Team, progress func(fl
 	}
 	progress(0.2)
 
+	if s.Kind != langevin.Passive { // half of what looked like diffusion is a guess at the propulsion
+		decay := 6 / f.times[len(f.times)-1]
+		f.activate(newActivity(s.Kind, f.diffusionOver(w)*decay, decay))
+		weightsOf(f.weights, Diffusion)[constant] -= math.Ln2
+	}
 	whole := f.newRun(0, f.resolvedAfter(0))
 	f.experiments, f.extra = []experiment{whole}, slices.Repeat([]float64{1}, startWeights)
 	if err := f.converge(ctx, 20, settled); err != nil {
@@ -145,7 +150,7 @@ func (f *snapshotFit) newRun(from int, targets []int) *run {
 		copy(r.site.blocks.Row(i * r.site.blocks.Rows / len(targets))[i*n:], f.counts[k])
 	}
 	r.show = func(w *workspace, dst []float64, i int) {
-		copy(dst, chain.Cells(w.vector))
+		copy(dst, w.masses())
 		share(dst, max(floats.Sum(f.counts[targets[i]]), 1e-9))
 	}
 	// Each extra weight scales the start around one of its quantiles.

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/driftwell-sci/driftwell/internal/team"
 	"github.com/driftwell-sci/driftwell/langevin"
 )
@@ -15,6 +13,7 @@ import (
 type Tracks struct {
 	Data     langevin.Tracks
 	Walls    langevin.Walls
+	Kind     langevin.ActiveKind
 	Exposure float64
 	Noise    *float64 // its standard deviation, or nil if that is to be estimated
 	Lag      int      // the fewest rows between the two positions of a pair
@@ -36,11 +35,12 @@ type TrackResult struct {
 type trackFit struct {
 	fit
 	*sample
-	camera camera
-	lag    int
+	camera  camera
+	lag     int
+	longest int // of the lags in use
 }
 
-// The one extra weight is the noise's variance, in units of D times the interval.
+// The first extra weight is the noise's variance, in units of D times the interval.
 const noiseWeight, noisePrior = lawWeights, 100
 
 // cubic, with a smooth diffusion, is the law that a fit to samples starts with, since it is cheap and hard to lead astray.
@@ -49,7 +49,7 @@ var cubic = [2]smoothness{{powers: [powers]float64{10, 1, 1}}, {powers: [powers]
 // Fit maximises the likelihood of pairs of positions. With noise, tracks are not Markovian, and the pairs at
 // longer lags are what tells noise from diffusion. Their sum is a composite likelihood, which the dispersion allows for.
 func (t Tracks) Fit(ctx context.Context, workers *team.Team, progress func(float64)) (*TrackResult, error) {
-	s, err := newSample(t.Data, t.Walls, t.Lag)
+	s, err := newSample(t)
 	if err != nil {
 		return nil, err
 	}
@@ -79,14 +79,15 @@ func (t Tracks) Fit(ctx context.Context, workers *team.Team, progress func(float
 	if t.Noise == nil {
 		_, standardError := f.noise(q, f.belief)
 		if result.NoiseError = math.Sqrt(result.Noise*result.Noise+f.camera.unit*standardError) - result.Noise; f.weights[noiseWeight] == 0 {
-			// Without noise, the first lag alone is the exact likelihood.
 			hidden, f.positive = standardError*f.camera.unit/(f.typicalDiffusion()*s.interval*float64(f.lag)), 0
-			if err := f.use(f.noiseRatio()); err != nil {
-				return nil, err
-			}
-			if q, err = f.selectLaw(ctx, leastDispersion, f.judgeNoise, func(float64) {}); err != nil {
-				return nil, err
-			}
+		}
+	}
+	if t.Noise == nil && f.positive == 0 && t.Kind == langevin.Passive { // without noise, the first lag alone is the exact likelihood
+		if err := f.use(f.noiseRatio()); err != nil {
+			return nil, err
+		}
+		if q, err = f.selectLaw(ctx, leastDispersion, f.judgeNoise, func(float64) {}); err != nil {
+			return nil, err
 		}
 	}
 	progress(0.8)
@@ -106,14 +107,17 @@ func (t Tracks) newFit(s *sample, workers *team.Team) (*trackFit, error) {
 	} else if f.camera.known = *t.Noise * *t.Noise; 2*f.camera.known > 1.2*s.stepStd*s.stepStd+basis.Diffusion*t.Exposure {
 		return nil, fmt.Errorf("a noise of %v would by itself make the steps longer than they are, %.3g", *t.Noise, s.stepStd)
 	}
-	f.camera.known += s.pixel * s.pixel / 6
+	if f.camera.known += s.pixel * s.pixel / 6; t.Kind != langevin.Passive {
+		f.startActive()
+	}
 	return f, nil
 }
 
-// approach fits the cubic law, and again on longer lags for as long as the noise proves larger than they allowed for.
+// approach fits the cubic law, and again on longer lags for as long as the noise proves larger than they allowed for,
+// or the propulsion other than they did.
 func (f *trackFit) approach(ctx context.Context) error {
-	for {
-		ratio := f.noiseRatio()
+	for round := 0; ; round++ {
+		ratio, decay, layer := f.noiseRatio(), f.activity().Decay(), f.layer()
 		if ratio > 100 {
 			return fmt.Errorf("the noise, about %.3g, hides the motion: its variance is over 100 times what diffusion adds in a step", math.Sqrt(f.camera.variance(f.weights[noiseWeight:])))
 		}
@@ -123,20 +127,19 @@ func (f *trackFit) approach(ctx context.Context) error {
 		if err := f.converge(ctx, 12, near); err != nil {
 			return err
 		}
-		if f.noiseRatio() <= 0.3+2*ratio {
+		moved := f.kind != langevin.Passive && max(math.Abs(math.Log(f.activity().Decay()/decay)), math.Abs(math.Log(f.layer()/layer))) > 0.5
+		if f.noiseRatio() <= 0.3+2*ratio && (!moved || round >= 3) {
 			return f.straighten(ctx, f.warp)
 		}
 	}
 }
 
-func (f *trackFit) typicalDiffusion() float64 {
-	x := []float64{f.warp.at(0.3), f.warp.at(0.5), f.warp.at(0.7)}
-	return floats.Sum(f.basis.fields(f.basis.features(x), f.weights)[Diffusion]) / 3
-}
+func (f *trackFit) typicalDiffusion() float64 { return f.diffusionOver(f.warp) }
 
 // noiseRatio is the noise's variance over D times the time between the closest pairs.
 func (f *trackFit) noiseRatio() float64 {
-	return f.camera.variance(f.weights[noiseWeight:]) / (f.typicalDiffusion() * f.interval * float64(f.lag))
+	dt := f.interval * float64(f.lag)
+	return f.camera.variance(f.weights[noiseWeight:]) / ((f.typicalDiffusion() + f.activity().MeanSquare()*dt/2) * dt)
 }
 
 // use pairs the rows for a given noise ratio. Each lag counts as one over the square of its steps' variance.
@@ -145,11 +148,19 @@ func (f *trackFit) use(ratio float64) error {
 	for multiple := 2; (f.positive > 0 || ratio > 0.1) && multiple <= min(max(4, int(4*ratio)), 128); multiple *= 2 {
 		lags = append(lags, lag{f.lag * multiple, math.Pow((1+ratio)/(float64(multiple)+ratio), 2)})
 	}
-	p, err := f.pair(lags, f.camera, f.camera.variance(f.weights[noiseWeight:]))
-	if err == nil {
-		f.experiments = p.experiments()
+	if f.kind != langevin.Passive {
+		lags = f.activeLags(ratio)
+		f.longest = lags[len(lags)-1].rows
+		f.reserve(f.longest)
 	}
-	return err
+	p, err := f.pair(lags)
+	if err != nil {
+		return err
+	}
+	if f.experiments = p.experiments(); f.kind != langevin.Passive && !f.walls.Has(langevin.Absorbing) {
+		f.experiments = append(f.experiments, f.newBalance())
+	}
+	return nil
 }
 
 func (p *pairing) experiments() (all []experiment) {
@@ -159,18 +170,18 @@ func (p *pairing) experiments() (all []experiment) {
 	return all
 }
 
-func withNoise(b belief) belief {
-	b.extra = []float64{noisePrior}
+func withNoise(b belief, size float64) belief {
+	b.extra = append([]float64{size}, b.extra[1:]...)
 	return b
 }
 
 // noise returns the noise's weight, free to take either sign, and its standard error.
 func (f *trackFit) noise(q scaled, b belief) (value, standardError float64) {
-	post := q.solve(withNoise(b).prior(), 0)
+	post := q.solve(withNoise(b, noisePrior).prior(), 0)
 	if math.IsInf(post.evidence, -1) {
 		return 0, noisePrior
 	}
-	place, unit := len(q.free)-1, make([]float64, len(q.free))
+	place, unit := sortedBelow(q.free, noiseWeight), make([]float64, len(q.free))
 	unit[place] = 1 / float64(noisePrior)
 	standardError = post.times(unit)[place]
 	pulls, _ := q.scatter(post)
@@ -186,9 +197,9 @@ func (f *trackFit) judgeNoise(q scaled, b belief) belief {
 		return b
 	}
 	was := b.extra[0]
-	b.extra = []float64{0}
+	b = withNoise(b, 0)
 	if value, standardError := f.noise(q, b); value > 3*standardError {
-		b = withNoise(b)
+		b = withNoise(b, noisePrior)
 	}
 	if b.extra[0] != was {
 		b = q.choose(b)

@@ -36,6 +36,9 @@ type transition struct {
 	// slope and bend are the first two derivatives of ln p, where p is the density of first observations.
 	// They say where the particle was, given where it was seen (Tweedie's formula).
 	slope, bend float64
+	// For an active particle: the range of the extra weights that orient the start, and the variance that it has besides the noise's.
+	leanings [2]int
+	scatter  float64
 }
 
 func (t *transition) setup() *setup { return &t.site }
@@ -44,21 +47,24 @@ func (t *transition) setup() *setup { return &t.site }
 func (t *transition) place(step float64) float64 { return (t.from - t.site.x[0] + step) / t.site.h }
 
 func (t *transition) expect(ctx context.Context, w *workspace, dst, extra []float64) error {
-	h, noise, masses := t.site.h, t.variance(extra), chain.Cells(w.vector)
+	h, noise := t.site.h, t.variance(extra)
 	if !w.replay || noise != w.noise {
 		w.noise = noise
-		w.start = bell(noise * min(max(1+noise*t.bend, 0.3), 1.5) / (h * h))
+		w.start = bell((noise*min(max(1+noise*t.bend, 0.3), 1.5) + t.scatter) / (h * h))
 		w.blur = bell(noise/(h*h) + binningVariance)
 	}
 	v, d := w.fields[Drift], w.fields[Diffusion]
-	cell := min(max(int(math.Round(t.place(0))), 1), len(masses)-2)
+	cell := min(max(int(math.Round(t.place(0))), 1), len(v)-2)
 	net := noise - d[cell]*t.exposure/3
 	shift := net*t.slope + t.exposure*(v[cell]/6-(d[cell+1]-d[cell-1])/(6*h))
-	deposit(masses, w.start, t.place(shift))
+	for k, part := range lean(&w.operator.Compass, extra[t.leanings[0]:t.leanings[1]]) {
+		deposit(w.operator.Facing(k, chain.Cells(w.vector)), w.start, t.place(shift+t.exposure*w.operator.Velocity(k)/3), part)
+	}
 
 	if err := w.advance(ctx, t.dt-t.exposure/3); err != nil {
 		return err
 	}
+	masses := w.masses()
 	if t.exposure > 0 {
 		w.spare = resized(w.spare, len(masses))
 		kernel.Float64.Mul(w.spare, v, masses)
@@ -98,14 +104,14 @@ func bell(variance float64) []float64 {
 	return weights[1 : 2*reach+2]
 }
 
-// deposit adds centred weights at a place between cells. Cubic interpolation moves them
+// deposit adds centred weights, times a scale, at a place between cells. Cubic interpolation moves them
 // there without widening them.
-func deposit(masses, weights []float64, place float64) {
+func deposit(masses, weights []float64, place, scale float64) {
 	place = min(max(place, -float64(len(masses))/2), 1.5*float64(len(masses)))
 	cell := math.Floor(place)
 	u := place - cell
 	for k, part := range [4]float64{-u * (u - 1) * (u - 2) / 6, (u + 1) * (u - 1) * (u - 2) / 2, -(u + 1) * u * (u - 2) / 2, (u + 1) * u * (u - 1) / 6} {
-		addMirrored(masses, weights, int(cell)+k-1-len(weights)/2, part)
+		addMirrored(masses, weights, int(cell)+k-1-len(weights)/2, scale*part)
 	}
 }
 

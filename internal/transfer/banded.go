@@ -6,13 +6,15 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/driftwell-sci/driftwell/nn"
 )
 
-// A Banded matrix has Width weights in each row, for the columns from the row's
-// entry in First on. Columns count modulo their number, as on a ring.
+// A Banded matrix has a weight in each row for each of the Offsets from the row's
+// entry in First. Columns count modulo their number, as on a ring.
 type Banded struct {
 	First   []int
-	Width   int
+	Offsets []int
 	Weights []float64
 }
 
@@ -40,16 +42,16 @@ func (b band) trimmed() band {
 }
 
 func newBanded(rows []band) (Banded, error) {
-	m := Banded{Width: 1}
+	m, width := Banded{}, 1
 	for _, row := range rows {
-		m.First, m.Width = append(m.First, row.first), max(m.Width, len(row.values))
+		m.First, width = append(m.First, row.first), max(width, len(row.values))
 	}
-	if m.Width > maxWeights/len(rows) {
-		return Banded{}, fmt.Errorf("%w: a matrix has %d rows of %d weights, over the limit of %d in all", ErrTooLarge, len(rows), m.Width, maxWeights)
+	if width > maxWeights/len(rows) {
+		return Banded{}, fmt.Errorf("%w: a matrix has %d rows of %d weights, over the limit of %d in all", ErrTooLarge, len(rows), width, maxWeights)
 	}
-	m.Weights = make([]float64, len(rows)*m.Width)
+	m.Offsets, m.Weights = nn.Range(0, width), make([]float64, len(rows)*width)
 	for i, row := range rows {
-		copy(m.Weights[i*m.Width:], row.values)
+		copy(m.Weights[i*width:], row.values)
 	}
 	return m, nil
 }

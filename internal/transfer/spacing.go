@@ -54,6 +54,9 @@ func newTerrain(p Problem) (*terrain, error) {
 				return nil, err
 			}
 			t.layers[side] = min(d[0]/math.Abs(v[0]), t.spread(d[0])/2)
+			if a := p.System.Active; a.Propels() { // its cells are divided further
+				t.layers[side] = max(d[0]/(math.Abs(v[0])+a.Speed), t.spread(d[0])/2, t.Grid.Width()/2)
+			}
 		}
 	}
 	return t, nil
@@ -95,7 +98,15 @@ func (t *terrain) fields(offsets ...float64) (drift, diffusion []float64, err er
 	return drift, diffusion, t.law.Eval(drift, diffusion, x, t.System.Start.T)
 }
 
-func (t *terrain) spread(diffusion float64) float64 { return math.Sqrt(2 * diffusion * t.Interval) }
+func (t *terrain) spread(diffusion float64) float64 {
+	return math.Sqrt(2 * (diffusion + t.propelled(t.Interval)) * t.Interval)
+}
+
+// propelled is about the diffusion that any propulsion amounts to over a time.
+func (t *terrain) propelled(time float64) float64 {
+	a := t.System.Active
+	return min(a.Diffusion(), a.MeanSquare()*time/2)
+}
 
 // spacing returns the width of a cell at u, and the fields there.
 func (t *terrain) spacing(u float64) (width, drift, diffusion float64, err error) {
@@ -140,7 +151,7 @@ func (t *terrain) march(side int) (edges []float64, end langevin.WallKind, err e
 		if t.window.distance(u) == 0 {
 			lastD = d
 		} else {
-			beyond, climb = beyond+1, climb+v*width/d
+			beyond, climb = beyond+1, climb+v*width/(d+t.propelled(1e4*t.Interval))
 		}
 		u += outwards * width
 		if edges = append(edges, u); outwards*(u-t.walls[side]) >= 0 {

@@ -38,6 +38,9 @@ type Problem struct {
 type Map struct {
 	In, Out Remap
 	Step    Banded
+	// For an active particle, the lattice has a copy for each of the orientations, whose uniform
+	// distribution is Shares. The step is then the polynomial in Step whose coefficients are Powers.
+	Shares, Powers []float64
 }
 
 // New computes the map.
@@ -46,25 +49,35 @@ func New(ctx context.Context, problem Problem) (*Map, error) {
 	if err != nil {
 		return nil, err
 	}
-	blocks, work := l.blocks()
-	if !(work <= maxWork) {
-		return nil, fmt.Errorf("%w: its matrix takes %.2g cell updates, over the limit of %g; the drift is too strong for the diffusion", ErrTooLarge, work, maxWork)
+	m, edges := new(Map), l.edges
+	if problem.System.Active.Propels() {
+		edges, err = m.hops(l)
+	} else {
+		m.Step, err = l.step(ctx)
 	}
-	columns := make([]band, l.cells())
-	if err := team.Try(ctx, 0, len(blocks), func(_, k int) error { return blocks[k].fill(ctx, columns) }); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	window := histogram.Grid{Max: problem.Grid.Max - problem.Grid.Min, Cells: problem.Grid.Cells}.Edges()
 	for i, edge := range window { // a cell that a wall cuts ends at the wall
-		window[i] = min(max(edge, l.edges[0]), l.edges[l.cells()])
+		window[i] = min(max(edge, edges[0]), edges[len(edges)-1])
 	}
-	var m Map
-	if m.Step, err = newBanded(transpose(columns)); err != nil {
+	if m.In, err = newRemap(window, edges); err != nil {
 		return nil, err
 	}
-	if m.In, err = newRemap(window, l.edges); err != nil {
-		return nil, err
+	m.Out, err = newRemap(edges, window)
+	return m, err
+}
+
+// step is the matrix of a passive particle.
+func (l *lattice) step(ctx context.Context) (Banded, error) {
+	blocks, work := l.blocks()
+	if !(work <= maxWork) {
+		return Banded{}, fmt.Errorf("%w: its matrix takes %.2g cell updates, over the limit of %g; the drift is too strong for the diffusion", ErrTooLarge, work, maxWork)
 	}
-	m.Out, err = newRemap(l.edges, window)
-	return &m, err
+	columns := make([]band, l.cells())
+	if err := team.Try(ctx, 0, len(blocks), func(_, k int) error { return blocks[k].fill(ctx, columns) }); err != nil {
+		return Banded{}, err
+	}
+	return newBanded(transpose(columns))
 }
