@@ -34,7 +34,7 @@ func (f *fit) straighten(ctx context.Context, w warp) error {
 	}
 	features := f.basis.features(x)
 	d := f.basis.fields(features, f.weights)[Diffusion]
-	if floats.Max(d) > 10*floats.Min(d) {
+	if f.basis.Linear || floats.Max(d) > 10*floats.Min(d) {
 		return nil
 	}
 	// To first order, D is its mean times 1 + ln(D/mean).

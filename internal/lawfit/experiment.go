@@ -22,9 +22,10 @@ type experiment interface {
 
 // A lattice is equal cells.
 type lattice struct {
-	x    []float64 // their centres
-	h    float64
-	ends [2]langevin.WallKind
+	x     []float64 // their centres
+	h     float64
+	ends  [2]langevin.WallKind
+	added float64 // to the diffusion
 }
 
 // A setup is where an experiment takes place, and what it observed.
@@ -80,6 +81,7 @@ func (w *workspace) prepare(l *lattice, a langevin.Activity) error {
 	w.gaps, w.vector = resized(w.gaps, len(l.x)+1), resized(w.vector, len(l.x)*w.operator.Count()+2)
 	kernel.Fill(w.gaps, l.h)
 	clear(w.vector)
+	floats.AddConst(l.added, w.fields[Diffusion])
 	w.operator.SetRates(w.fields[Drift], w.fields[Diffusion], w.gaps, l.ends)
 	if err := w.operator.CheckFinite(l.h); err != nil {
 		return err

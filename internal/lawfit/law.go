@@ -49,7 +49,11 @@ func (s Scales) input(x float64) float64 {
 
 // diffusions turns second outputs into D, and returns its derivatives in them.
 func (s Scales) diffusions(outputs []float64) (slopes []float64) {
-	const sharpness, floor = 10, 0.01 // a law that freezes where data is scarce could not be run
+	const sharpness = 10
+	floor := 0.01 // a law that freezes where data is scarce could not be run
+	if s.Active.Propels() {
+		floor = 1e-6
+	}
 	if slopes = make([]float64, len(outputs)); !s.Linear {
 		kernel.Float64.Exp(outputs, outputs)
 		floats.Scale(s.Diffusion, outputs)

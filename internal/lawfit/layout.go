@@ -44,10 +44,12 @@ func (p *pairing) layOut(c camera) error {
 				continue
 			}
 			if h.transition = p.newTransition(h, node, sum.variance/sum.count, c); h.transition == nil {
-				lost += h.count
+				if p.kind == langevin.Passive {
+					lost += h.count
+				}
 				continue
 			}
-			h.transition.slope, h.transition.bend = p.tweedie(p.marginals[sum.class], node, h.transition.from)
+			h.transition.slope, h.transition.bend = p.tweedie(p.marginals[sum.class], node/p.pasts, h.transition.from)
 			p.transitions = append(p.transitions, h.transition)
 		}
 	}
@@ -65,7 +67,7 @@ func (p *pairing) newTransition(h *heap, node int, classVariance float64, c came
 	const cellsPerStd, mostCells, borrowed = 6, 1500, 5 // pairs' worth of the class's variance
 	mean, pairs := h.step/h.count, float64(h.pairs)
 	std := math.Sqrt((pairs*max(h.squares/h.count-mean*mean, 0) + borrowed*classVariance) / (pairs + borrowed))
-	t := &transition{camera: c, from: p.breaks[node] + h.from/h.count, dt: h.dt / h.count, trend: h.trend()}
+	t := &transition{camera: c, from: p.breaks[node/p.pasts] + h.from/h.count, dt: h.dt / h.count, trend: h.trend()}
 	// A rare long step may be a hop over a barrier, so the lattice reaches out for it.
 	low := t.from + min(-3*std, mean-6*std, max(h.shortest-2*std, mean-20*std))
 	high := t.from + max(3*std, mean+6*std, min(h.longest+2*std, mean+20*std))
@@ -73,7 +75,9 @@ func (p *pairing) newTransition(h *heap, node int, classVariance float64, c came
 	spacing := min(std/cellsPerStd, 0.55*diffused/math.Abs(mean), max(p.spread/12, std/12))
 
 	if p.kind != langevin.Passive {
-		low, high, spacing = p.activate(t, h, node, std)
+		if low, high, spacing = p.activate(t, h, node, std); spacing == 0 {
+			return nil
+		}
 	}
 
 	if left, right := p.walls.Bounds(); !p.walls.Has(langevin.Periodic) {
@@ -89,24 +93,11 @@ func (p *pairing) newTransition(h *heap, node int, classVariance float64, c came
 		return nil
 	}
 	t.site.h, t.site.blocks = (high-low)/cells, linalg.New(p.blocks, int(cells))
+	t.stepVariance = std * std / (t.site.h * t.site.h)
 	for i := range int(cells) {
 		t.site.x = append(t.site.x, low+(float64(i)+0.5)*t.site.h)
 	}
 	return t
-}
-
-// activate makes a transition that of an active particle, and returns the range and the spacing of its lattice.
-func (p *pairing) activate(t *transition, h *heap, node int, std float64) (low, high, spacing float64) {
-	count := leanings(p.kind)
-	first := firstLeaning + node*count
-	t.leanings, t.site.ignores = [2]int{first, first + count}, func(extra int) bool { return extra >= firstLeaning && (extra < first || extra >= first+count) }
-	// Moving long steps to one start would smear the layer at a wall, so the start is spread out instead.
-	if variance := max(h.fromSquares/h.count-h.from*h.from/(h.count*h.count), 0); std*std > 12*variance && t.dt > 1.5*p.interval {
-		t.trend, t.scatter = -1, variance
-	}
-	mean, finest := h.step/h.count, max(std*min(math.Sqrt(t.dt/p.interval)/50, 1./20), p.stepStd/50)
-	low, high = max(min(h.shortest-std, mean-3.5*std), mean-10*std), min(max(h.longest+std, mean+3.5*std), mean+10*std)
-	return t.from + min(low, -std), t.from + max(high, std), min(std/6, max(0.6*p.layer, finest))
 }
 
 // tweedie returns the first two derivatives of ln p at a node, from the moments of the counts under a Gaussian
@@ -139,7 +130,7 @@ func (s *sample) layOutNodes() {
 	count = math.Round(min(count, max(16, 400*s.stepStd*s.stepStd/(s.stepMean*s.stepMean)))) // a strong drift makes each costly, and blurs the detail
 	deepest, growth := 8.0, 0.25
 	if s.kind != langevin.Passive { // each costs more, and has weights of its own
-		count, deepest, growth = min(math.Ceil(count/2), 20), 16, 0.6
+		count, deepest, growth = min(max(math.Ceil(count/3), 2), 12), 16, 0.5
 	}
 	for k := 0.0; k <= count; k++ {
 		s.breaks = append(s.breaks, s.warp.at(k/count))
@@ -159,6 +150,7 @@ func (s *sample) layOutNodes() {
 
 	s.nodes, s.blocks = make([]uint8, len(s.x)), int(min(max(steps/100, 8), 64))
 	node := 0
+	s.pasts = 1
 	for row := range s.x {
 		if x := s.position(row); node < 0 || node >= len(s.breaks)-1 || x < s.breaks[node] || x >= s.breaks[node+1] {
 			node = sort.SearchFloat64s(s.breaks, math.Nextafter(x, math.Inf(1))) - 1

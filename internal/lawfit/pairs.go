@@ -36,11 +36,12 @@ type heap struct {
 // A pairing is a sample's pairs at some lags, as transitions.
 type pairing struct {
 	*sample
-	heaps       [classes][]heap
-	marginals   [classes][]float64
-	transitions []*transition
-	noise       float64 // its variance, as far as that is known yet
-	layer       float64 // of active particles at a wall
+	heaps            [classes][]heap
+	marginals        [classes][]float64
+	transitions      []*transition
+	noise            float64 // its variance, as far as that is known yet
+	diffusion, speed float64 // a typical one, and the highest
+	driftSlope       func(low, high float64) float64
 
 	lastDt    float64 // most pairs are as far apart as the one before
 	lastClass int
@@ -55,7 +56,7 @@ func (p *pairing) heapOf(from, to int) (h *heap, class int) {
 		return nil, 0
 	}
 	if p.heaps[p.lastClass] == nil {
-		p.heaps[p.lastClass], p.marginals[p.lastClass] = make([]heap, len(p.breaks)-1), make([]float64, marginalBins)
+		p.heaps[p.lastClass], p.marginals[p.lastClass] = make([]heap, p.nodeCount()), make([]float64, marginalBins)
 	}
 	return &p.heaps[p.lastClass][p.nodes[from]], p.lastClass
 }
@@ -64,10 +65,10 @@ var errNoPairs = errors.New("too little data: no part of the range has enough pa
 
 func (f *trackFit) pair(lags []lag) (*pairing, error) {
 	s := f.sample
-	p := &pairing{sample: s, noise: f.camera.variance(f.weights[noiseWeight:]), layer: f.layer()}
+	p := &pairing{sample: s, noise: f.camera.variance(f.weights[noiseWeight:]), diffusion: f.typicalDiffusion(), speed: f.fastest(), driftSlope: f.driftSlope}
 	low, scale := s.breaks[0], marginalBins/(s.breaks[len(s.breaks)-1]-s.breaks[0])
 	for _, l := range lags {
-		s.eachPair(l.rows, func(from, to int) {
+		f.eachPairAt(l.rows, func(from, to int) {
 			h, class := p.heapOf(from, to)
 			if h == nil {
 				return
@@ -78,7 +79,7 @@ func (f *trackFit) pair(lags []lag) (*pairing, error) {
 				return // it is no step at all, and would only coarsen the lattice
 			}
 			h.pairs++
-			x -= s.breaks[s.nodes[from]]
+			x -= s.breaks[int(s.nodes[from])/s.pasts]
 			h.count, h.from, h.dt = h.count+l.weight, h.from+l.weight*x, h.dt+l.weight*p.lastDt
 			h.fromSquares, h.product = h.fromSquares+l.weight*x*x, h.product+l.weight*x*step
 			h.step, h.squares = h.step+l.weight*step, h.squares+l.weight*step*step
@@ -89,13 +90,19 @@ func (f *trackFit) pair(lags []lag) (*pairing, error) {
 		return nil, err
 	}
 	for _, l := range lags {
-		s.eachPair(l.rows, func(from, to int) {
+		f.eachPairAt(l.rows, func(from, to int) {
 			if h, _ := p.heapOf(from, to); h != nil && h.transition != nil {
 				h.transition.tally(s.step(h.transition, from, to), l.weight, int(int64(from)*int64(s.blocks)/int64(len(s.x))))
 			}
 		})
 	}
 	for _, t := range p.transitions {
+		if t.site.added > 0 {
+			blur := bell(t.addedVariance())
+			for block := range s.blocks {
+				convolve(t.site.blocks.Row(block), slices.Clone(t.site.blocks.Row(block)), blur)
+			}
+		}
 		t.site.observed = t.site.blocks.TransposeTimes(slices.Repeat([]float64{1}, s.blocks))
 		t.count = floats.Sum(t.site.observed)
 	}

@@ -2,6 +2,7 @@ package lawfit
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -37,12 +38,15 @@ func (f *trackFit) residuals(p *pairing, expected [][]float64) (r Residuals) {
 	// Noise, too, acts as a velocity, which changes as the density does.
 	r.BaselineScale += math.Abs(noise) * math.Sqrt(information) / (f.interval * float64(f.lag))
 
-	z := slices.Repeat([]float64{math.NaN()}, len(p.x))
+	z, random := slices.Repeat([]float64{math.NaN()}, len(p.x)), rand.New(rand.NewPCG(1, 1))
 	p.eachPair(f.lag, func(from, to int) {
 		if h, _ := p.heapOf(from, to); h != nil && edges[h.transition] != nil {
 			t := h.transition
 			own := edges[t]
 			place, bins := t.place(p.step(t, from, to))+0.5, float64(len(own)-1)
+			if t.site.added > 0 {
+				place += math.Sqrt(t.addedVariance()) * random.NormFloat64()
+			}
 			if t.site.ends[0] != langevin.Open {
 				place = math.Abs(place)
 			}

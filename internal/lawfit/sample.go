@@ -38,6 +38,7 @@ type sample struct {
 	// Pairs are grouped by the node in which they start.
 	breaks []float64
 	nodes  []uint8 // of each row, or noNode
+	pasts  int     // the nodes that each stretch between breaks has
 	blocks int
 }
 
@@ -186,3 +187,5 @@ func warpOver(sorted []float64, low, high float64, walls langevin.Walls) (w warp
 	mean, std = stat.PopMeanStdDev(append(slices.Clip(sorted), low, high), nil)
 	return newWarp(append(x, high), append(below, 1)), mean, std
 }
+
+func (s *sample) nodeCount() int { return (len(s.breaks) - 1) * s.pasts }

@@ -127,7 +127,7 @@ func (f *trackFit) approach(ctx context.Context) error {
 		if err := f.converge(ctx, 12, near); err != nil {
 			return err
 		}
-		moved := f.kind != langevin.Passive && max(math.Abs(math.Log(f.activity().Decay()/decay)), math.Abs(math.Log(f.layer()/layer))) > 0.5
+		moved := f.kind != langevin.Passive && (round == 0 || max(math.Abs(math.Log(f.activity().Decay()/decay)), math.Abs(math.Log(f.layer()/layer))) > 0.5)
 		if f.noiseRatio() <= 0.3+2*ratio && (!moved || round >= 3) {
 			return f.straighten(ctx, f.warp)
 		}

@@ -59,7 +59,7 @@ func (b *balance) expect(_ context.Context, w *workspace, dst, extra []float64) 
 }
 
 func (f *trackFit) newBalance() *balance {
-	b, count := &balance{shares: make([]float64, len(f.breaks)-1)}, leanings(f.kind)
+	b, count := &balance{shares: make([]float64, f.nodeCount())}, leanings(f.kind)
 	f.eachPair(f.lag, func(from, _ int) {
 		if f.nodes[from] != noNode {
 			b.shares[f.nodes[from]]++
@@ -112,44 +112,100 @@ func (s *sample) typicalRows() int {
 func (f *trackFit) startActive() {
 	guess := f.guessActivity(f.basis.Diffusion)
 	f.activate(guess)
+	f.splitByPast(guess, f.basis.Diffusion)
 	f.basis.Diffusion = max(f.basis.Diffusion-guess.MeanSquare()*f.interval/2, f.basis.Diffusion/4)
 	f.basis.Drift = max(f.basis.Drift, math.Sqrt(guess.MeanSquare()))
 	f.weights[constant] = f.stepMean / f.interval / f.basis.Drift
-	count := leanings(f.kind) * (len(f.breaks) - 1)
+	f.basis.Linear, weightsOf(f.weights, Diffusion)[constant] = true, 1 // D may be too small to show, and ln D would then wander
+	count := leanings(f.kind) * f.nodeCount()
 	f.weights, f.extra = append(f.weights, make([]float64, count)...), append(f.extra, slices.Repeat([]float64{leaningPrior}, count)...)
 }
 
-// activeLags reach to about two persistence times, if the tracks do. Pairs overlap, so each lag counts as one over its length.
+// activeLags reach to about three persistence times, if the tracks do. Long pairs overlap, so they count for less.
 func (f *trackFit) activeLags(ratio float64) (lags []lag) {
 	const mostLags = 6
-	longest := min(2/(f.activity().Decay()*f.interval), 0.4*float64(f.typicalRows()), 4096) / float64(f.lag)
+	longest := min(3/(f.activity().Decay()*f.interval), 0.4*float64(f.typicalRows()), 4096) / float64(f.lag)
 	doublings := int(math.Round(math.Log2(max(longest, min(4, 0.6*float64(f.typicalRows()/f.lag)), 1))))
 	for k := range min(doublings+1, mostLags) {
 		multiple := 1 << k
 		if k > 1 && doublings >= mostLags {
 			multiple = 2 << ((k - 1) * (doublings - 1) / (mostLags - 2))
 		}
-		lags = append(lags, lag{f.lag * multiple, (1 + ratio) / (float64(multiple) + ratio)})
+		lags = append(lags, lag{f.lag * multiple, math.Sqrt((1 + ratio) / (float64(multiple) + ratio))})
 	}
 	return lags
 }
 
-// layer is the thickness of the layer in which the particles gather at a wall.
-func (f *trackFit) layer() float64 {
-	return f.typicalDiffusion() / (f.activity().Speed + math.Abs(f.stepMean)/f.interval)
+func (f *trackFit) fastest() float64 { return f.activity().Speed + math.Abs(f.stepMean)/f.interval }
+
+func (f *trackFit) driftSlope(low, high float64) float64 {
+	v := f.basis.fields(f.basis.features([]float64{low, high}), f.weights)[Drift]
+	return (v[1] - v[0]) / (high - low)
 }
+
+// eachPairAt visits the pairs of a lag. Beyond the first, those of an active particle go by the clock
+// and not by rows, since gaps would mix steps of different times, which distorts their shape.
+func (f *trackFit) eachPairAt(rows int, visit func(from, to int)) {
+	if f.kind == langevin.Passive || rows == f.lag {
+		f.eachPair(rows, visit)
+		return
+	}
+	dt, begin := float64(rows)*f.interval, 0
+	slack := min(0.08*dt, 0.6*f.interval)
+	for track, end := range f.ends {
+		for from, to := begin, begin; from < f.stops[track]; from++ {
+			for to < end && f.t[to] < f.t[from]+dt-slack {
+				to++
+			}
+			if to < end && f.t[to] < f.t[from]+dt+slack {
+				visit(from, to)
+			}
+		}
+		begin = end
+	}
+}
+
+// layer is the thickness of the layer in which the particles gather at a wall, or a share of a step if that is more.
+func (f *trackFit) layer() float64 { return max(f.typicalDiffusion()/f.fastest(), f.stepStd/50) }
 
 // reserve makes pairs start only at rows that can also start one of the given lag.
 // An absorbing wall ends some tracks early, which must not favour them, so there the clock decides.
 func (s *sample) reserve(rows int) {
 	s.stops = s.stops[:0]
-	begin, latest := 0, floats.Max(s.t)-(float64(rows)-0.5)*s.interval
+	begin, latest := 0, floats.Max(s.t)
 	for _, end := range s.ends {
-		stop := end - rows
+		last := s.t[end-1]
 		if s.walls.Has(langevin.Absorbing) {
-			stop, _ = slices.BinarySearch(s.t[begin:end], latest)
-			stop += begin
+			last = latest
 		}
-		s.stops, begin = append(s.stops, stop), end
+		stop, _ := slices.BinarySearch(s.t[begin:end], last-(float64(rows)-0.5)*s.interval)
+		s.stops, begin = append(s.stops, begin+stop), end
+	}
+}
+
+// splitByPast divides each node by the way that its particles have lately been going. That sorts them by orientation
+// far better than their position does, and so shows how fast it is forgotten. The last step is left out, for the noise that it shares with the next.
+func (s *sample) splitByPast(a langevin.Activity, diffusion float64) {
+	// The mean forgets at the rate of Kalman's filter.
+	forgetting := a.Decay() * math.Sqrt(1+a.Diffusion()/diffusion)
+	bounds := []float64{0}
+	if a.Kind == langevin.RunAndTumble { // its runs are cheap enough for three parts
+		third := 0.6 * math.Sqrt((diffusion+a.MeanSquare()/(forgetting+a.Decay()))/forgetting)
+		bounds = []float64{-third, third}
+	}
+	s.pasts = len(bounds) + 1
+	begin := 0
+	for _, end := range s.ends {
+		var lately float64
+		for row := begin; row < end; row++ {
+			if part, _ := slices.BinarySearch(bounds, lately); s.nodes[row] != noNode {
+				s.nodes[row] = s.nodes[row]*uint8(s.pasts) + uint8(part)
+			}
+			if row > begin {
+				dt := s.t[row] - s.t[row-1]
+				lately = lately*math.Exp(-forgetting*dt) + s.x[row] - s.x[row-1] - s.stepMean*dt/s.interval
+			}
+		}
+		begin = end
 	}
 }

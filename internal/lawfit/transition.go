@@ -37,8 +37,10 @@ type transition struct {
 	// They say where the particle was, given where it was seen (Tweedie's formula).
 	slope, bend float64
 	// For an active particle: the range of the extra weights that orient the start, and the variance that it has besides the noise's.
-	leanings [2]int
-	scatter  float64
+	leanings     [2]int
+	scatter      float64
+	relaxation   float64 // the time of the step, over that of any trap
+	stepVariance float64 // in cells²
 }
 
 func (t *transition) setup() *setup { return &t.site }
@@ -48,14 +50,15 @@ func (t *transition) place(step float64) float64 { return (t.from - t.site.x[0] 
 
 func (t *transition) expect(ctx context.Context, w *workspace, dst, extra []float64) error {
 	h, noise := t.site.h, t.variance(extra)
+	unsure, scatter := noise*min(max(1+noise*t.bend, 0.3), 1.5)/(h*h), t.scatter/(h*h)
 	if !w.replay || noise != w.noise {
 		w.noise = noise
-		w.start = bell((noise*min(max(1+noise*t.bend, 0.3), 1.5) + t.scatter) / (h * h))
+		w.start = boxed(bell(unsure), scatter)
 		w.blur = bell(noise/(h*h) + binningVariance)
 	}
 	v, d := w.fields[Drift], w.fields[Diffusion]
 	cell := min(max(int(math.Round(t.place(0))), 1), len(v)-2)
-	net := noise - d[cell]*t.exposure/3
+	net := noise - (d[cell]-t.site.added)*t.exposure/3
 	shift := net*t.slope + t.exposure*(v[cell]/6-(d[cell+1]-d[cell-1])/(6*h))
 	for k, part := range lean(&w.operator.Compass, extra[t.leanings[0]:t.leanings[1]]) {
 		deposit(w.operator.Facing(k, chain.Cells(w.vector)), w.start, t.place(shift+t.exposure*w.operator.Velocity(k)/3), part)
@@ -65,8 +68,10 @@ func (t *transition) expect(ctx context.Context, w *workspace, dst, extra []floa
 		return err
 	}
 	masses := w.masses()
+	if w.spare = resized(w.spare, len(masses)); w.operator.Count() > 1 && t.site.ends == [2]langevin.WallKind{} {
+		t.sharpen(masses, w.spare, t.place(shift), min(d[cell]*(t.dt-t.exposure/3)/(h*h), t.stepVariance/2), unsure+scatter)
+	}
 	if t.exposure > 0 {
-		w.spare = resized(w.spare, len(masses))
 		kernel.Float64.Mul(w.spare, v, masses)
 		for i := 1; i < len(masses); i++ {
 			carried := (w.spare[i-1] + w.spare[i]) * t.exposure / (12 * h)
