@@ -16,10 +16,10 @@ type csvEncoder struct {
 	buffer []byte // starts as the header, which goes out with the first frame
 }
 
-func newCSVEncoder(to io.Writer, particles int) *csvEncoder {
+func newCSVEncoder(to io.Writer, first, particles int) *csvEncoder {
 	header := []byte("time,")
 	for i := range particles {
-		header = fmt.Appendf(header, "Particles%06d,", i)
+		header = fmt.Appendf(header, "Particles%06d,", first+i)
 	}
 	return &csvEncoder{to, append(header, '\n')}
 }

@@ -2,7 +2,6 @@ package trackio
 
 import (
 	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -15,7 +14,8 @@ import (
 	"strings"
 )
 
-const manifestVersion = 1
+// Version 2 adds the key "shard". A manifest without it stays at version 1, which every release reads.
+const manifestVersion, manifestVersionOfShard = 1, 2
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
@@ -29,46 +29,18 @@ type Manifest struct {
 	Start     float64 `json:"start"` // the time of step 0
 	Kernel    string  `json:"kernel,omitempty"`
 	Settings  string  `json:"settings,omitempty"`
+	Shard     string  `json:"shard,omitempty"` // such as "3/8", if the file holds only that part of an ensemble
 	// Bytes and Checksum are the length and CRC-32C of the file. For Parquet
 	// they are those of the positions, as little-endian float64, frame after frame.
 	Bytes    int64  `json:"bytes"`
 	Checksum uint32 `json:"crc32c"`
 }
 
-// sealed guards the manifest itself, whose numbers give the file its meaning.
-type sealed struct {
-	Manifest
-	Seal uint32 `json:"manifest_crc32c"`
-}
-
-func (m Manifest) seal() (sealed, error) {
-	text, err := json.Marshal(m)
-	return sealed{m, crc32.Checksum(text, castagnoli)}, err
-}
-
 // Save writes the manifest as JSON. It belongs at [ManifestPath].
-func (m Manifest) Save(w io.Writer) error {
-	s, err := m.seal()
-	if err != nil {
-		return err
-	}
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(s)
-}
+func (m Manifest) Save(w io.Writer) error { return saveSealed(w, m) }
 
 func parseManifest(text []byte) (*Manifest, error) {
-	var stored sealed
-	if err := json.Unmarshal(text, &stored); err != nil {
-		return nil, fmt.Errorf("the manifest is damaged: %w", err)
-	}
-	if stored.Version != manifestVersion {
-		return nil, fmt.Errorf("the manifest has format version %d, and this release reads version %d", stored.Version, manifestVersion)
-	}
-	if again, err := stored.seal(); err != nil || again.Seal != stored.Seal {
-		return nil, errors.New("the manifest is damaged: its checksum does not match")
-	}
-	return &stored.Manifest, nil
+	return parseSealed[Manifest](text, manifestVersionOfShard)
 }
 
 // ManifestPath is where the manifest of a binary or CSV file lies: simulation.json for simulation.bin.
@@ -115,11 +87,21 @@ func (d *digest) addPositions(x []float64) {
 	}
 }
 
-func (d *digest) verify(m *Manifest) error {
+// A Sum is the length and CRC-32C of a file.
+type Sum struct {
+	Bytes    int64  `json:"bytes"`
+	Checksum uint32 `json:"crc32c"`
+}
+
+func (d *digest) sum() Sum { return Sum{d.bytes, d.checksum} }
+
+func (m *Manifest) sum() Sum { return Sum{m.Bytes, m.Checksum} }
+
+func (s Sum) verify(listed Sum) error {
 	switch {
-	case d.bytes != m.Bytes:
-		return fmt.Errorf("it is truncated or damaged: its manifest lists %d bytes, not %d", m.Bytes, d.bytes)
-	case d.checksum != m.Checksum:
+	case s.Bytes != listed.Bytes:
+		return fmt.Errorf("it is truncated or damaged: its manifest lists %d bytes, not %d", listed.Bytes, s.Bytes)
+	case s.Checksum != listed.Checksum:
 		return errors.New("it is damaged: its checksum does not match its manifest")
 	}
 	return nil

@@ -123,7 +123,7 @@ func (f *File) Frames(options ReadOptions) iter.Seq2[langevin.Frame, error] {
 		})
 		switch {
 		case err == nil && f.table != nil && f.Manifest != nil:
-			err = positions.verify(f.Manifest)
+			err = positions.sum().verify(f.Manifest.sum())
 		case err == nil && last.X == nil:
 			err = errors.New("it has no frames")
 		}
@@ -142,7 +142,7 @@ func (f *File) decode(options ReadOptions, emit emitter) error {
 		if _, err := io.Copy(&whole, f.contents()); err != nil {
 			return err
 		}
-		if err := whole.verify(f.Manifest); err != nil {
+		if err := whole.sum().verify(f.Manifest.sum()); err != nil {
 			return err
 		}
 	}

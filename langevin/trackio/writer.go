@@ -1,11 +1,9 @@
 package trackio
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"math"
-	"slices"
 
 	"github.com/driftwell-sci/driftwell/langevin"
 )
@@ -20,6 +18,11 @@ const (
 	LongParquet Format = "long-parquet" // columns particle, t and x
 	WideParquet Format = "wide-parquet" // a column for each particle
 )
+
+// FileName is the usual name of a [Binary] or [CSV] file, and empty for other formats.
+func (f Format) FileName() string {
+	return map[Format]string{Binary: "simulation.bin", CSV: "simulation.csv"}[f]
+}
 
 // WriteOptions says how to write trajectories. Format, Particles and Dt have no default.
 type WriteOptions struct {
@@ -46,14 +49,14 @@ type Writer struct {
 	digest   digest
 	parquet  bool
 	lastStep int
-
-	single            bool
-	resolution        float64
-	previous, rounded []float64
+	rounder  *rounder // nil where positions are stored in full
 }
 
 // NewWriter starts a trajectory file on w.
-func NewWriter(w io.Writer, options WriteOptions) (t *Writer, err error) {
+func NewWriter(w io.Writer, options WriteOptions) (*Writer, error) { return newWriter(w, options, 0) }
+
+// newWriter numbers the columns of a CSV file from first.
+func newWriter(w io.Writer, options WriteOptions, first int) (t *Writer, err error) {
 	if options.Particles < 1 || !(options.Dt > 0) || math.IsInf(options.Dt, 0) {
 		return nil, fmt.Errorf("writing trajectories needs Particles and Dt above 0, not %d and %v", options.Particles, options.Dt)
 	}
@@ -63,15 +66,15 @@ func NewWriter(w io.Writer, options WriteOptions) (t *Writer, err error) {
 	}}
 	switch options.Format {
 	case Binary:
-		t.encoder, t.single = &binaryEncoder{to: io.MultiWriter(w, &t.digest)}, true
+		t.encoder, t.rounder = &binaryEncoder{to: io.MultiWriter(w, &t.digest)}, new(rounder)
 	case CSV:
-		t.encoder = newCSVEncoder(io.MultiWriter(w, &t.digest), options.Particles)
+		t.encoder = newCSVEncoder(io.MultiWriter(w, &t.digest), first, options.Particles)
 	case LongParquet, WideParquet:
-		t.parquet, t.single = true, !options.Float64
-		if t.single {
-			t.encoder, err = newParquetEncoder[float32](w, options)
-		} else {
+		if t.parquet = true; options.Float64 {
 			t.encoder, err = newParquetEncoder[float64](w, options)
+		} else {
+			t.rounder = new(rounder)
+			t.encoder, err = newParquetEncoder[float32](w, options)
 		}
 	default:
 		err = fmt.Errorf("unknown trajectory format %q", options.Format)
@@ -87,11 +90,11 @@ func (t *Writer) Write(frame langevin.Frame) error {
 	case frame.Step <= t.lastStep:
 		return fmt.Errorf("step %d cannot follow step %d", frame.Step, t.lastStep)
 	}
-	if t.single {
-		if err := t.round(frame); err != nil {
+	if t.rounder != nil {
+		if err := t.rounder.round(frame); err != nil {
 			return err
 		}
-		frame.X = t.rounded
+		frame.X = t.rounder.rounded
 	}
 	if t.parquet {
 		t.digest.addPositions(frame.X)
@@ -99,31 +102,6 @@ func (t *Writer) Write(frame langevin.Frame) error {
 	t.lastStep = frame.Step
 	t.manifest.Frames++
 	return t.encoder.write(frame)
-}
-
-// ErrUnresolved is the error of a position that rounding to float32 would move
-// by over a hundredth of the particles' largest typical move between frames.
-var ErrUnresolved = errors.New("float32 cannot resolve the positions")
-
-func (t *Writer) round(frame langevin.Frame) error {
-	if t.previous == nil {
-		t.previous, t.rounded = slices.Clone(frame.X), make([]float64, len(frame.X))
-	}
-	var squares, miss, worst float64
-	for i, x := range frame.X {
-		if move := x - t.previous[i]; !math.IsNaN(move) {
-			squares += move * move
-		}
-		t.previous[i], t.rounded[i] = x, float64(float32(x))
-		if m := math.Abs(t.rounded[i] - x); m > miss {
-			miss, worst = m, x
-		}
-	}
-	t.resolution = max(t.resolution, math.Sqrt(squares/float64(len(frame.X)))/100)
-	if miss > t.resolution && t.resolution > 0 || math.IsInf(miss, 0) {
-		return fmt.Errorf("%w: at step %d, x = %v would move by %.3g, where %.3g is allowed", ErrUnresolved, frame.Step, worst, miss, t.resolution)
-	}
-	return nil
 }
 
 // Close finishes the file and returns its manifest, to be saved beside a
