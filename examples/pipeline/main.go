@@ -71,6 +71,9 @@ func run(ctx context.Context, job *cli.Job) error {
 
 // gather gets a histogram of every frame, from a simulation or from a file.
 func (s *study) gather(ctx context.Context) (err error) {
+	if s.Settings.Sharded() {
+		return ensemble.ErrSharded
+	}
 	keep := func(step int, d histogram.Density) error {
 		s.steps, s.times, s.histograms = append(s.steps, step), append(s.times, d.T), append(s.histograms, d)
 		return nil
@@ -88,7 +91,7 @@ func (s *study) gather(ctx context.Context) (err error) {
 	if s.system, err = s.Settings.System(); err != nil || !simulated {
 		return err
 	}
-	return ensemble.Simulate(ctx, s.Job, s.system, true, keep)
+	return ensemble.Simulate(ctx, s.Job, s.system, keep)
 }
 
 // solve computes the exact densities, and decides which frames are for what.

@@ -1,12 +1,15 @@
 package main
 
 import (
+	"io"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/driftwell-sci/driftwell/internal/clitest"
 )
@@ -72,5 +75,53 @@ func TestFailuresNameTheCause(t *testing.T) {
 	} {
 		_, err := clitest.Try(t, command, small(settings...)...)
 		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestTheDiskIsChecked(t *testing.T) {
+	for _, settings := range [][]string{
+		nil, {"data.use_binary=false"}, {"simulate.shard=1/2"},
+		{"data.trajectories=false", "physics.particles=20000", "walls.left={at=-0.1, kind='absorbing'}"},
+	} {
+		clitest.CheckSpace(t, command, small(settings...)...)
+	}
+}
+
+func TestLimitsAreThoseOfOneShard(t *testing.T) {
+	full := command
+	full.FreeSpace = func(string) (float64, error) { return 0, nil }
+	for want, args := range map[string][]string{
+		"physics.particles is 1e+09, over the limit":                     nil,
+		"the shard's part of physics.particles is 5e+08, over the limit": {"-shard", "0/2"},
+		"the files need about 40 GB":                                     {"-shard", "0/100"},
+	} {
+		_, err := clitest.Try(t, full, append(args, "-set", "physics.particles=1e9")...)
+		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestBadShards(t *testing.T) {
+	for _, shard := range []string{"2/2", "-1/2", "0/0", "1", "a/b", "1/2/3", "0.5/2", "0/1001"} {
+		_, err := clitest.Try(t, command, append(small(), "-shard", shard)...)
+		assert.ErrorContains(t, err, "simulate.shard (-shard)", shard)
+	}
+	_, err := clitest.Try(t, command, "-skip-finished")
+	assert.ErrorContains(t, err, "it needs -shard")
+}
+
+func TestOnlyAFinishedShardIsSkipped(t *testing.T) {
+	output := clitest.Run(t, command, append(small(), "-shard", "1/3")...)
+	assert.Subset(t, output.Metrics(t), map[string]float64{"first_particle": 668, "particles": 666})
+	skips := func(args ...string) bool {
+		var stdout strings.Builder
+		require.NoError(t, command.Execute(t.Context(), append(args, "-skip-finished", "-out", output.Folder), &stdout, io.Discard))
+		return strings.HasPrefix(stdout.String(), "skipped")
+	}
+	assert.True(t, skips("-config", output.Path("settings.toml")))
+	for _, args := range [][]string{append(small(), "-shard", "1/4"), append(small("seed=2"), "-shard", "1/4")} {
+		assert.False(t, skips(args...), args)
+		assert.True(t, skips(args...), args)
+		require.NoError(t, os.Truncate(output.Path("simulation.bin"), 100))
+		assert.False(t, skips(args...), args)
 	}
 }

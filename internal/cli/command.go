@@ -28,6 +28,12 @@ type Command struct {
 	Only []string
 	// Learns says that the command finds its own system. It passes over other keys, so one file can serve it and a simulation.
 	Learns bool
+	// Arguments, if not empty, says what follows the flags. Such a command finds its settings there, and takes no others.
+	Arguments string
+	// Finished, if not nil, gives the command the flag -skip-finished. It returns nil if the folder already holds this run's files.
+	Finished func(ctx context.Context, job *Job, folder string) error
+	// FreeSpace, if not nil, is asked in place of the operating system.
+	FreeSpace func(folder string) (bytes float64, err error)
 	// Run does the work, and writes its files through the job.
 	Run func(ctx context.Context, job *Job) error
 }
@@ -41,17 +47,20 @@ type Flag struct {
 
 // A Job is one run of a command.
 type Job struct {
-	Settings *settings.Settings
-	Workers  int
-	Folder   *Folder
-	Results  Results
+	Settings  *settings.Settings
+	Workers   int
+	Folder    *Folder
+	Results   Results
+	Arguments []string
 
-	only        []string
-	learns      bool
-	config      string
-	assignments []string
-	quiet       bool
-	stderr      io.Writer
+	skipFinished bool
+	freeSpace    func(folder string) (float64, error)
+	only         []string
+	learns       bool
+	config       string
+	assignments  []string
+	quiet        bool
+	stderr       io.Writer
 }
 
 // Main runs the command as a program, and exits.
@@ -76,11 +85,24 @@ func (c Command) Main() {
 // ErrInterrupted is the error of a run whose context ended.
 var ErrInterrupted = errors.New("interrupted; no file was changed")
 
+// ErrCannotSkip is the error of Finished for a run that leaves nothing to tell by.
+var ErrCannotSkip = errors.New("-skip-finished cannot tell whether this run is finished")
+
 // Execute runs the command with the given arguments. Unless it returns nil, the output folder is as it was.
 func (c Command) Execute(ctx context.Context, args []string, stdout, stderr io.Writer) (err error) {
 	job, err := c.parse(args, stderr)
 	if err != nil {
 		return err
+	}
+	if job.skipFinished {
+		reason := c.Finished(ctx, job, job.Folder.path)
+		if reason == nil {
+			_, err := fmt.Fprintln(stdout, "skipped: "+job.Folder.path+" is finished")
+			return err
+		} else if errors.Is(reason, ErrCannotSkip) {
+			return reason
+		}
+		job.Note("not skipped: " + reason.Error())
 	}
 	if job.Workers > 0 { // bounds the parts that take no setting, such as compression, too
 		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(min(job.Workers, runtime.GOMAXPROCS(0))))
@@ -108,58 +130,6 @@ func (c Command) Execute(ctx context.Context, args []string, stdout, stderr io.W
 		job.Note("not from this run, and left as they were: " + strings.Join(others, ", "))
 	}
 	return job.Results.print(stdout)
-}
-
-func (c Command) parse(args []string, stderr io.Writer) (*Job, error) {
-	job := &Job{Folder: new(Folder), stderr: stderr, only: c.Only, learns: c.Learns}
-	flags := flag.NewFlagSet(c.Name, flag.ContinueOnError)
-	flags.SetOutput(io.Discard)
-	flags.StringVar(&job.Folder.path, "out", filepath.Join("out", c.Name), "write the files to this `folder`")
-	flags.IntVar(&job.Workers, "workers", 0, "use at most `N` cores; 0 means all")
-	flags.BoolVar(&job.quiet, "quiet", false, "show no progress")
-	flags.StringVar(&job.config, "config", "", "read settings from this TOML `file`, or the original's parameter.txt")
-	flags.Func("set", "override one setting, as `section.key=value`; may be repeated", func(text string) error {
-		job.assignments = append(job.assignments, text)
-		return nil
-	})
-	for _, f := range c.Flags {
-		if f.Switch {
-			flags.BoolFunc(f.Name, f.Usage, func(value string) error {
-				job.assignments = append(job.assignments, f.Key+"="+value)
-				return nil
-			})
-			continue
-		}
-		flags.Func(f.Name, f.Usage, func(value string) (err error) {
-			if f.Path {
-				value, err = filepath.Abs(value)
-			}
-			job.assignments = append(job.assignments, fmt.Sprintf("%s=%q", f.Key, value))
-			return err
-		})
-	}
-
-	switch err := flags.Parse(args); {
-	case errors.Is(err, flag.ErrHelp):
-		flags.SetOutput(stderr)
-		fmt.Fprintf(stderr, "%s %s\n\n", c.Name, c.Summary)
-		flags.PrintDefaults()
-		return nil, err
-	case err != nil:
-		return nil, fmt.Errorf("%w; -help lists the flags", err)
-	case flags.NArg() > 0:
-		return nil, fmt.Errorf("unexpected argument %q; -help lists the flags", flags.Arg(0))
-	case job.Workers < 0:
-		return nil, fmt.Errorf("-workers must be at least 0, not %d", job.Workers)
-	case job.Folder.path == "":
-		return nil, errors.New("-out must name a folder")
-	}
-	return job, job.LoadSettings(func(s *settings.Settings) error {
-		if job.config == "" {
-			return nil
-		}
-		return s.LoadFile(job.config)
-	})
 }
 
 // Configured reports whether the user gave -config.

@@ -16,18 +16,24 @@ import (
 	"github.com/driftwell-sci/driftwell/pinn"
 )
 
+// DensitiesName is the table of densities that every command writes.
+const DensitiesName = "densities.parquet"
+
 // WriteDensities makes densities.parquet from what fill writes to it.
 func (j *Job) WriteDensities(fill func(*table.SeriesWriter) error) error {
-	return j.Folder.Write("densities.parquet", func(w io.Writer) error {
-		series, err := table.NewSeriesWriter(w)
-		if err == nil {
-			err = fill(series)
-		}
-		if err != nil {
-			return err
-		}
-		return series.Close()
-	})
+	return j.Folder.Write(DensitiesName, func(w io.Writer) error { return WriteSeries(w, fill) })
+}
+
+// WriteSeries makes a table of densities from what fill writes to it.
+func WriteSeries(w io.Writer, fill func(*table.SeriesWriter) error) error {
+	series, err := table.NewSeriesWriter(w)
+	if err == nil {
+		err = fill(series)
+	}
+	if err != nil {
+		return err
+	}
+	return series.Close()
 }
 
 // WriteFigures puts each figure under figures/ as a PNG and a page, and returns the pictures.

@@ -1,59 +1,60 @@
 package ensemble
 
 import (
-	"bufio"
 	"context"
 	"fmt"
-	"io"
+	"iter"
 	"math"
-	"strconv"
 
 	"github.com/driftwell-sci/driftwell/fokkerplanck"
 	"github.com/driftwell-sci/driftwell/internal/cli"
 	"github.com/driftwell-sci/driftwell/langevin"
+	"github.com/driftwell-sci/driftwell/langevin/trackio"
 )
 
 // mostExitSteps is the most particle-steps that physics.until_absorbed may be expected to take: hours on a laptop.
 const mostExitSteps = 1e13
 
-func writeExits(ctx context.Context, job *cli.Job, system langevin.System) error {
-	run := job.Settings.Simulation()
-	exact, known := passage(ctx, job, system)
-	if job.Settings.Physics.UntilAbsorbed {
-		if steps := exact.MeanTime / run.Dt * float64(run.Particles); known && steps > mostExitSteps {
-			return fmt.Errorf("physics.until_absorbed: the mean exit time is %.3g, so the run would take %.3g particle-steps, over the limit of %g", exact.MeanTime, steps, mostExitSteps)
+type exitSequence = iter.Seq2[langevin.Exit, error]
+
+func (s simulation) simulateExits(ctx context.Context) error {
+	run, exact := s.run, passage(ctx, s.job, s.system)
+	if s.job.Settings.Physics.UntilAbsorbed {
+		if exact != nil {
+			if steps := exact.MeanTime / run.Dt * float64(run.Particles); steps > mostExitSteps {
+				return fmt.Errorf("physics.until_absorbed: the mean exit time is %.3g, so the run would take %.3g particle-steps, over the limit of %g", exact.MeanTime, steps, mostExitSteps)
+			}
 		}
 		run.Steps = 0
 	}
-	var tally langevin.Tally
-	err := job.Stage("exits", func(progress func(float64)) error {
-		run.Workers, run.Progress = job.Workers, progress
-		return job.Folder.Write("exits.csv", func(w io.Writer) error {
-			rows, row := bufio.NewWriter(w), []byte("particle,t,wall\n")
-			for exit, err := range langevin.Exits(ctx, system, run) {
-				if err != nil {
-					return err
-				}
-				tally.Add(exit)
-				row = append(strconv.AppendInt(row, int64(exit.Particle), 10), ',')
-				row = append(append(append(strconv.AppendFloat(row, exit.T, 'g', -1, 64), ','), exit.Wall.String()...), '\n')
-				if _, err := rows.Write(row); err != nil {
-					return err
-				}
-				row = row[:0]
-			}
-			return rows.Flush()
-		})
-	})
-	if err != nil {
-		return err
-	}
-
-	report(job, &tally, exact, known)
-	return nil
+	return s.writeExits(func(progress func(float64)) exitSequence {
+		run.Workers, run.Progress = s.job.Workers, progress
+		return langevin.Exits(ctx, s.system, run)
+	}, exact)
 }
 
-func report(job *cli.Job, tally *langevin.Tally, exact fokkerplanck.Passage, known bool) {
+// writeExits writes exits.csv, and adds the exits to the results.
+func (s store) writeExits(exits func(progress func(float64)) exitSequence, exact *fokkerplanck.Passage) error {
+	var tally langevin.Tally
+	err := s.job.Stage("exits", func(progress func(float64)) error {
+		file, err := s.create(trackio.ExitsName)
+		if err != nil {
+			return err
+		}
+		return trackio.WriteExits(file, func(yield func(langevin.Exit, error) bool) {
+			exits(progress)(func(exit langevin.Exit, err error) bool {
+				tally.Add(exit)
+				return yield(exit, err)
+			})
+		})
+	})
+	if err == nil {
+		report(s.job, &tally, exact)
+	}
+	return err
+}
+
+func report(job *cli.Job, tally *langevin.Tally, exact *fokkerplanck.Passage) {
 	results := &job.Results
 	results.Add("exits_left", "Exits on the left", float64(tally.Left))
 	results.Add("exits_right", "Exits on the right", float64(tally.Right))
@@ -63,7 +64,7 @@ func report(job *cli.Job, tally *langevin.Tally, exact fokkerplanck.Passage, kno
 		job.Warn(err.Error() + ". Set physics.until_absorbed = true to run until all have left")
 		return
 	}
-	if known && !math.IsInf(exact.MeanTime, 0) {
+	if exact != nil && !math.IsInf(exact.MeanTime, 0) {
 		results.Compare("mean_exit_time", "Mean exit time", mean, "solver", exact.MeanTime)
 		if miss := math.Abs(mean - exact.MeanTime); miss > 4*standardError && miss > 0.002*exact.MeanTime && tally.Total() >= 100 {
 			job.Warn(fmt.Sprintf(`the mean exit time is %.1f%% from the solver's, more than chance explains: lower physics.delta, or set physics.scheme = "weak2"`, 100*miss/exact.MeanTime))
@@ -74,12 +75,14 @@ func report(job *cli.Job, tally *langevin.Tally, exact fokkerplanck.Passage, kno
 	results.Add("mean_exit_time_se", "Its standard error", standardError)
 }
 
-// passage is the solver's answer, for the systems that it takes.
-func passage(ctx context.Context, job *cli.Job, system langevin.System) (fokkerplanck.Passage, bool) {
+// passage is the solver's answer, or nil for a system that it does not take.
+func passage(ctx context.Context, job *cli.Job, system langevin.System) *fokkerplanck.Passage {
 	solver, err := job.Settings.Solver(system, fokkerplanck.Settings{})
 	if err != nil {
-		return fokkerplanck.Passage{}, false
+		return nil
 	}
-	p, err := solver.FirstPassage(ctx)
-	return p, err == nil
+	if p, err := solver.FirstPassage(ctx); err == nil {
+		return &p
+	}
+	return nil
 }

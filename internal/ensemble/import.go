@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/driftwell-sci/driftwell/histogram"
 	"github.com/driftwell-sci/driftwell/internal/cli"
 	"github.com/driftwell-sci/driftwell/internal/clock"
 	"github.com/driftwell-sci/driftwell/internal/settings"
@@ -31,9 +30,13 @@ func Import(ctx context.Context, job *cli.Job, observe Observer) error {
 		return err
 	}
 
-	s, files := job.Settings, map[string]trackio.Format{}
-	if s.Data.Trajectories && !job.Folder.Holds(parquetName, path) {
-		addParquet(job, files)
+	s, files := job.Settings, store{job: job, parquet: job.Settings.Data.Trajectories && !job.Folder.Holds(parquetName, path)}
+	info, err := os.Stat(path)
+	if err == nil {
+		err = job.NeedSpace(importBytes(s, file, info.Size(), files.parquet), advice(s))
+	}
+	if err != nil {
+		return err
 	}
 	read := trackio.ReadOptions{Dt: float64(s.Physics.Delta), Particles: int(s.Physics.Particles)}
 	if described != nil {
@@ -53,9 +56,9 @@ func Import(ctx context.Context, job *cli.Job, observe Observer) error {
 	}
 	err = job.Stage("reading trajectories", func(progress func(float64)) error {
 		write := trackio.WriteOptions{Float64: !file.Float32}
-		return consume(ctx, job, frames, files, write, func(step int, d histogram.Density) error {
-			progress(float64(step) / float64(s.Physics.TotalTime))
-			return observe(step, d)
+		return files.consume(ctx, frames, write, func(h trackio.Histogram) error {
+			progress(float64(h.Step) / float64(s.Physics.TotalTime))
+			return observe.count(h)
 		})
 	})
 	if err != nil && file.Format == trackio.Binary && described == nil {

@@ -149,19 +149,26 @@ func (s *Settings) Validate() error {
 
 const framesKeys = "the frames (physics.total_time / physics.timestep)"
 
+// validateSizes bounds the work and the files of one process, so a shard answers for its own particles alone.
 func (s *Settings) validateSizes() error {
-	p, frames := s.Physics, float64(s.Simulation().Frames())
-	particles := float64(p.Particles)
-	err := cmp.Or(
+	part, err := s.Part()
+	if err != nil {
+		return err
+	}
+	p, frames, particles, key := s.Physics, float64(part.Frames()), float64(part.Particles), "physics.particles"
+	if s.Sharded() {
+		key = "the shard's part of " + key
+	}
+	err = cmp.Or(
 		atMost("physics.Dt", float64(*cmp.Or(p.Dt, new(Real))), 1e100),
 		atMost("physics.delta times physics.total_time", float64(p.Delta)*float64(p.TotalTime), 1e100),
-		atMost("physics.particles times physics.total_time", particles*float64(p.TotalTime), maxParticleSteps),
+		atMost(key+" times physics.total_time", particles*float64(p.TotalTime), maxParticleSteps),
 		atMost("network.n_bins times "+framesKeys, float64(s.Network.Bins)*frames, maxHistogramCells))
 	if err != nil || !s.Data.Trajectories {
 		return err
 	}
-	if err := cmp.Or(atMost("physics.particles", particles, maxStoredParticles), atMost("physics.particles times "+framesKeys, particles*frames, maxStoredPositions)); err != nil {
-		return fmt.Errorf("%w for stored trajectories; data.trajectories = false keeps histograms only", err)
+	if err := cmp.Or(atMost(key, particles, maxStoredParticles), atMost(key+" times "+framesKeys, particles*frames, maxStoredPositions)); err != nil {
+		return fmt.Errorf("%w for stored trajectories; data.trajectories = false keeps histograms only, and each shard of simulate -shard has a limit of its own", err)
 	}
 	return nil
 }
