@@ -31,6 +31,7 @@ type Column[T Value] struct {
 type Source interface {
 	describe() (node schema.Node, repeats bool, err error)
 	drain(file.ColumnChunkWriter) error
+	release()
 }
 
 func (c *Column[T]) describe() (schema.Node, bool, error) {
@@ -55,6 +56,8 @@ func (c *Column[T]) drain(chunk file.ColumnChunkWriter) error {
 	return err
 }
 
+func (c *Column[T]) release() { c.Values = nil }
+
 // sink keeps the first failed write from Arrow, which has both lost and
 // panicked on such errors, and does not let it close the caller's file.
 type sink struct {
@@ -77,13 +80,18 @@ type Writer struct {
 	rows    int // gathered since the last row group
 }
 
-// groupValues bounds the memory of a row group.
-const groupValues = 1 << 20
+const (
+	// groupValues bounds the memory of a row group.
+	groupValues = 1 << 20
+	// mostWithStatistics is the most columns that get minima and maxima, which stay in memory until the footer is written.
+	mostWithStatistics = 10_000
+)
 
 // NewWriter starts a table of the columns, which the caller fills.
 func NewWriter(to io.Writer, columns ...Source) (*Writer, error) {
 	properties := []parquet.WriterProperty{
 		parquet.WithCompression(compress.Codecs.Zstd), parquet.WithCompressionLevel(1), parquet.WithDictionaryDefault(false), parquet.WithBatchSize(1 << 14),
+		parquet.WithStats(len(columns) <= mostWithStatistics),
 	}
 	fields := make(schema.FieldList, len(columns))
 	for i, column := range columns {
@@ -139,6 +147,9 @@ func (w *Writer) flush() error {
 func (w *Writer) Close(metadata map[string]string) error {
 	if err := w.flush(); err != nil {
 		return err
+	}
+	for _, column := range w.columns {
+		column.release() // the footer of a wide table needs the room
 	}
 	for _, key := range slices.Sorted(maps.Keys(metadata)) {
 		if err := w.file.AppendKeyValueMetadata(key, metadata[key]); err != nil {
