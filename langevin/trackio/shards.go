@@ -44,11 +44,6 @@ func OpenShards(ctx context.Context, folders ...string) (*Shards, error) {
 	}
 	slices.SortStableFunc(parts, func(a, b storedShard) int { return cmp.Compare(a.Index, b.Index) })
 	usual := commonest(parts)
-	faults = slices.Concat(checkMissing(parts, usual.Count), faults, checkMembers(parts, usual))
-	if len(faults) > 0 {
-		return nil, joinFaults(faults)
-	}
-
 	s := &Shards{Count: usual.Count, Settings: usual.Settings, parts: parts}
 	for _, format := range []Format{Binary, CSV} {
 		if s.Has(format.FileName()) {
@@ -58,7 +53,8 @@ func OpenShards(ctx context.Context, folders ...string) (*Shards, error) {
 	for _, part := range parts {
 		s.Particles += part.Particles
 	}
-	if err := s.check(ctx, func(part storedShard) error { return part.verify(ctx, s.Format.FileName()) }); err != nil {
+	damage := s.check(ctx, func(part storedShard) error { return part.verify(ctx, s.Format.FileName()) })
+	if err := errors.Join(joinFaults(slices.Concat(checkMissing(parts, usual.Count), faults, checkMembers(parts, usual))), damage); err != nil {
 		return nil, err
 	}
 	return s, nil

@@ -224,11 +224,13 @@ func TestAnOddShardIsNamed(t *testing.T) {
 	}
 }
 
-func TestGapsAreListed(t *testing.T) {
+func TestEveryFaultIsListed(t *testing.T) {
 	f := newEnsemble(trackio.Binary, 20).shards(t, 8)
+	require.NoError(t, os.Truncate(filepath.Join(f[1], trackio.ExitsName), 5))
 	for want, folders := range map[string][]string{
 		"shard 7/8 is missing":              f[:7],
 		"shards 0,2-4,6-7 of 8 are missing": {f[5], f[1]},
+		"exits.csv: it is truncated":        {f[5], f[1]},
 		"and 7 more":                        slices.Repeat(f, 4)[:25],
 		"is not a folder":                   {filepath.Join(f[0], "simulation.bin")},
 		"there are no shards":               nil,
