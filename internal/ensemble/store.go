@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"iter"
+	"runtime/debug"
 
 	"github.com/driftwell-sci/driftwell/histogram"
 	"github.com/driftwell-sci/driftwell/internal/cli"
@@ -53,6 +54,9 @@ func (s store) writeManifest(m trackio.Manifest) error {
 
 // consume bins each frame, and writes it in the options' format, if they have one, and to the Parquet copy.
 func (s store) consume(ctx context.Context, frames iter.Seq2[langevin.Frame, error], options trackio.WriteOptions, count counter) error {
+	if s.parquet && s.job.Settings.Wide() { // its rows and footer may take 400 MB, which garbage would double
+		defer debug.SetGCPercent(debug.SetGCPercent(50))
+	}
 	var writers []*trackio.Writer
 	workers := team.New(s.job.Workers)
 	defer workers.Close()
