@@ -19,7 +19,7 @@ type Verdict struct {
 }
 
 func (e *Estimate) newVerdict(objections []string) Verdict {
-	if a := e.Active; a.Propels() && max(e.SpeedError/a.Speed, e.RateError/a.Rate) > 0.5 {
+	if a := e.Active; a.Propels() && (e.SpeedError > a.Speed/3 || e.RateError > a.Rate/2) {
 		objections = append(objections, "the steps show too little persistence, or too little of its decay, to fix a speed and a rate")
 	}
 	return Verdict{len(objections) == 0, objections, e.Active.Propels()}

@@ -16,6 +16,8 @@ type Operator struct {
 	// of the stochastic matrix I + L/rate, by the state that they lead to.
 	rate                      float64
 	fromLeft, stay, fromRight []float64
+	fromBelow, fromAbove      []float64 // between each orientation and the next
+	leaks                     bool
 }
 
 // Set makes the operator that of c, and reuses its memory.
@@ -31,8 +33,14 @@ func (o *Operator) Set(c Chain) {
 	o.Chain, o.rate = c, max(floats.Max(o.stay), 1e-300)
 	floats.ScaleTo(o.fromLeft[1:], 1/o.rate, c.Right[:n-1])
 	floats.ScaleTo(o.fromRight[:n-1], 1/o.rate, c.Left[1:])
+	o.leaks = false
 	for first, cells := 0, n/c.Count(); first < n; first += cells {
+		o.leaks = o.leaks || !c.Ring && c.Left[first]+c.Right[first+cells-1] > 0
 		o.fromLeft[first], o.fromRight[first+cells-1] = 0, 0
+	}
+	o.fromBelow, o.fromAbove = o.fromBelow[:0], o.fromAbove[:0]
+	for k := range len(c.up) - 1 {
+		o.fromBelow, o.fromAbove = append(o.fromBelow, c.up[k]/o.rate), append(o.fromAbove, c.down[k+1]/o.rate)
 	}
 	for i, leaving := range o.stay {
 		o.stay[i] = 1 - leaving/o.rate
@@ -44,21 +52,16 @@ func (o *Operator) Rate() float64 { return o.rate }
 
 // hop sets the states of the vector dst to (I + L/rate)·p + weight·source.
 func (o *Operator) hop(dst, p, source []float64, weight float64) {
-	count := o.Count()
-	n, masses, next := len(source)/count, Cells(p), Cells(dst)
-	for k := range count {
-		first, end := k*n, (k+1)*n
-		if count == 1 {
-			kernel.Hop(next, p, o.fromLeft, o.stay, o.fromRight, source, weight)
-		} else { // the outermost orientations have a rate of 0 outwards, which stands in for the neighbour that they lack
-			below, above := (k+count-1)%count, (k+1)%count
-			kernel.HopAndTurn(next[first:end], p[first:end+2], o.fromLeft[first:end], o.stay[first:end], o.fromRight[first:end], source[first:end],
-				masses[below*n:][:n], masses[above*n:][:n], weight, o.up[below]/o.rate, o.down[above]/o.rate)
-		}
-		if o.Ring {
-			next[first] += o.Right[end-1] * masses[end-1] / o.rate
-			next[end-1] += o.Left[first] * masses[first] / o.rate
-		}
+	masses, next := Cells(p), Cells(dst)
+	n := len(source) / o.Count()
+	if o.Count() == 1 {
+		kernel.Hop(next, p, o.fromLeft, o.stay, o.fromRight, source, weight)
+	} else {
+		kernel.HopAndTurn(next, p, o.fromLeft, o.stay, o.fromRight, source, o.fromBelow, o.fromAbove, weight)
+	}
+	for first, last := 0, n-1; o.Ring && first < len(source); first, last = first+n, last+n {
+		next[first] += o.Right[last] * masses[last] / o.rate
+		next[last] += o.Left[first] * masses[first] / o.rate
 	}
 }
 

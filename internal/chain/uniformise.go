@@ -1,6 +1,7 @@
 package chain
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -16,6 +17,7 @@ import (
 //
 // (Jensen, Skand. Aktuarietidskr. 36, 87, 1953). Every term is non-negative, so nothing cancels.
 type uniformiser struct {
+	Tail      float64 // the weight below which terms are left out; 0 means rounding
 	weights   []float64
 	sum, next []float64
 }
@@ -37,7 +39,7 @@ func Poisson(spare []float64, hops, least float64) []float64 {
 
 // exp takes the vector p one step of at most MostHops. The result is valid until the next call.
 func (u *uniformiser) exp(ctx context.Context, o *Operator, p []float64, t float64) ([]float64, error) {
-	u.weights = Poisson(u.weights, o.rate*t, 1e-17)
+	u.weights = Poisson(u.weights, o.rate*t, cmp.Or(u.Tail, 1e-17))
 	n := len(p) - 2
 	if len(u.sum) != n+2 {
 		u.sum, u.next = NewVector(n), NewVector(n)
@@ -48,8 +50,10 @@ func (u *uniformiser) exp(ctx context.Context, o *Operator, p []float64, t float
 		if k%64 == 0 && ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		l, r := o.Leaks(Cells(u.sum))
-		left, right = left+l, right+r
+		if o.leaks {
+			l, r := o.Leaks(Cells(u.sum))
+			left, right = left+l, right+r
+		}
 		o.hop(u.next, u.sum, Cells(p), weight)
 		u.sum, u.next = u.next, u.sum
 	}

@@ -41,7 +41,7 @@ func slotsF64AVX512(dst []int32, x []float64, low float64, scale float64, cells 
 func hopF64AVX512(dst []float64, src []float64, fromLeft []float64, stay []float64, fromRight []float64, source []float64, weight float64)
 
 //go:noescape
-func hopAndTurnF64AVX512(dst []float64, src []float64, fromLeft []float64, stay []float64, fromRight []float64, source []float64, below []float64, above []float64, weight float64, up float64, down float64)
+func hopAndTurnF64AVX512(dst []float64, src []float64, fromLeft []float64, stay []float64, fromRight []float64, source []float64, up []float64, down []float64, cells int, weight float64)
 
 //go:noescape
 func addF64AVX512(dst []float64, a []float64, b []float64)

@@ -156,16 +156,19 @@ func hopGo(dst, src, fromLeft, stay, fromRight, source []float64, weight float64
 	}
 }
 
-// HopAndTurn is [Hop] for one of several orientations. It also adds up·below[i] + down·above[i], from the two beside it.
-func HopAndTurn(dst, src, fromLeft, stay, fromRight, source, below, above []float64, weight, up, down float64) {
-	checkLengths(len(dst), len(src)-2, len(fromLeft), len(stay), len(fromRight), len(source), len(below), len(above))
-	active.hopAndTurn(dst, src, fromLeft, stay, fromRight, source, below, above, weight, up, down)
+// HopAndTurn is [Hop] for several rows of cells, end to end. It also adds up[k] times
+// row k of src to the next row, and down[k] times that one to row k.
+func HopAndTurn(dst, src, fromLeft, stay, fromRight, source, up, down []float64, weight float64) {
+	checkLengths(len(dst), len(src)-2, len(fromLeft), len(stay), len(fromRight), len(source))
+	checkLengths(len(up), len(down))
+	active.hopAndTurn(dst, src, fromLeft, stay, fromRight, source, up, down, len(dst)/(len(up)+1), weight)
 }
 
-func hopAndTurnGo(dst, src, fromLeft, stay, fromRight, source, below, above []float64, weight, up, down float64) {
+func hopAndTurnGo(dst, src, fromLeft, stay, fromRight, source, up, down []float64, cells int, weight float64) {
 	hopGo(dst, src, fromLeft, stay, fromRight, source, weight)
-	for i := range dst {
-		dst[i] += up*below[i] + down*above[i]
+	for k := range up {
+		addScaledGo(dst[(k+1)*cells:][:cells], src[1+k*cells:], up[k])
+		addScaledGo(dst[k*cells:][:cells], src[1+(k+1)*cells:], down[k])
 	}
 }
 

@@ -54,7 +54,10 @@ func TestPhysicsKernelsMatchTheirTwins(t *testing.T) {
 			}
 		}},
 		{"hop and turn", 8, func(s *set, a *arena[float64], n int) {
-			s.hopAndTurn(a.take(n), a.positive(n+2), a.positive(n), a.positive(n), a.positive(n), a.positive(n), a.positive(n), a.positive(n), 0.3, 0.2, 0.1)
+			rows := 2 + n%3
+			cells := n/rows + 1
+			n = rows * cells
+			s.hopAndTurn(a.take(n), a.positive(n+2), a.positive(n), a.positive(n), a.positive(n), a.positive(n), a.positive(rows-1), a.positive(rows-1), cells, 0.3)
 		}},
 		{"hop", 4, func(s *set, a *arena[float64], n int) {
 			s.hop(a.take(n), a.positive(n+2), a.positive(n), a.positive(n), a.positive(n), a.positive(n), 0.3)

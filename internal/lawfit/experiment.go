@@ -22,10 +22,11 @@ type experiment interface {
 
 // A lattice is equal cells.
 type lattice struct {
-	x     []float64 // their centres
-	h     float64
-	ends  [2]langevin.WallKind
-	added float64 // to the diffusion
+	x            []float64 // their centres
+	h            float64
+	ends         [2]langevin.WallKind
+	added        float64 // to the diffusion
+	orientations int     // 0 means the usual number
 }
 
 // A setup is where an experiment takes place, and what it observed.
@@ -77,7 +78,7 @@ func resized(s []float64, n int) []float64 { return slices.Grow(s[:0], n)[:n] }
 
 // prepare sets the operator from the workspace's fields, and empties its vector.
 func (w *workspace) prepare(l *lattice, a langevin.Activity) error {
-	w.operator.Compass = chain.NewCompass(a, fitOrientations)
+	w.operator.Compass = chain.NewCompass(a, max(l.orientations, fitOrientations))
 	w.gaps, w.vector = resized(w.gaps, len(l.x)+1), resized(w.vector, len(l.x)*w.operator.Count()+2)
 	kernel.Fill(w.gaps, l.h)
 	clear(w.vector)
@@ -88,7 +89,7 @@ func (w *workspace) prepare(l *lattice, a langevin.Activity) error {
 	}
 	w.operator.Set(w.operator.Chain)
 	w.Forget()
-	if w.Tolerance, w.played = 1e-6, 0; !w.replay {
+	if w.Tolerance, w.Tail, w.played = 1e-6, 1e-11, 0; !w.replay {
 		w.steps = nil
 	}
 	return nil
@@ -149,24 +150,4 @@ func (w *workspace) newTrial(ctx context.Context, e experiment, basis *Basis, we
 	err := t.predict(ctx, w, t.expected, t.others)
 	t.first = workspace{steps: w.steps, start: w.start, blur: w.blur, noise: w.noise}
 	return t, err
-}
-
-// slope writes the derivative of the prediction as one field changes by the given shape, or as one of the other weights does.
-// A forward difference costs no more than a tangent would.
-func (t *trial) slope(ctx context.Context, w *workspace, dst []float64, field int, shape []float64, other int) error {
-	const nudge = 1e-6
-	w.setFields(t.fields)
-	weights, step := t.others, nudge
-	if shape == nil {
-		weights = slices.Clone(weights)
-		weights[other] += step
-	} else {
-		step /= max(floats.Max(shape), -floats.Min(shape), 1e-30)
-		kernel.Float64.AddTriple(w.fields[field], shape, t.gains[field], t.features.Row(constant), step)
-	}
-	w.replay, w.steps, w.start, w.blur, w.noise = true, t.first.steps, t.first.start, t.first.blur, t.first.noise
-	err := t.predict(ctx, w, dst, weights)
-	kernel.Sub(dst, dst, t.expected)
-	floats.Scale(1/step, dst)
-	return err
 }

@@ -7,7 +7,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/driftwell-sci/driftwell/internal/kernel"
 	"github.com/driftwell-sci/driftwell/internal/linalg"
 	"github.com/driftwell-sci/driftwell/internal/team"
 )
@@ -119,34 +118,4 @@ func (o *objective) add(ctx context.Context, q *quadratic, e experiment, spaces 
 		q.blocks.AddProduct(s.blocks, rows)
 	}
 	return nil
-}
-
-// These stand among the free weights for the logarithm of a factor on a whole field.
-const wholeDrift, wholeDiffusion = Drift - 2, Diffusion - 2
-
-// slopes has a row for each of the weights. A unit that is flat across the lattice acts as the constant does, and needs no run of its own.
-func (t *trial) slopes(ctx context.Context, free []int, spaces []workspace, workers *team.Team) (linalg.Matrix, error) {
-	slopes, ofConstant := linalg.New(len(free), len(t.expected)), linalg.New(2, len(t.expected))
-	for field := range 2 {
-		if err := t.slope(ctx, &spaces[0], ofConstant.Row(field), field, t.features.Row(constant), 0); err != nil {
-			return slopes, err
-		}
-	}
-	return slopes, workers.Try(ctx, len(free), func(worker, k int) error {
-		if ignores := t.setup().ignores; free[k] >= lawWeights && ignores != nil && ignores(free[k]-lawWeights) {
-			return nil
-		}
-		if free[k] >= fieldWeights {
-			return t.slope(ctx, &spaces[worker], slopes.Row(k), 0, nil, free[k]-fieldWeights)
-		}
-		if field := free[k] - wholeDrift; free[k] < 0 {
-			return t.slope(ctx, &spaces[worker], slopes.Row(k), field, floats.DivTo(make([]float64, t.features.Columns), t.fields[field], t.gains[field]), 0)
-		}
-		field, shape := free[k]/terms, t.features.Row(free[k]%terms)
-		if kernel.Within(shape, shape[0]-1e-6, shape[0]+1e-6) {
-			floats.ScaleTo(slopes.Row(k), shape[0], ofConstant.Row(field))
-			return nil
-		}
-		return t.slope(ctx, &spaces[worker], slopes.Row(k), field, shape, 0)
-	})
 }

@@ -41,6 +41,7 @@ type pairing struct {
 	transitions      []*transition
 	noise            float64 // its variance, as far as that is known yet
 	diffusion, speed float64 // a typical one, and the highest
+	activity         langevin.Activity
 	driftSlope       func(low, high float64) float64
 
 	lastDt    float64 // most pairs are as far apart as the one before
@@ -65,7 +66,7 @@ var errNoPairs = errors.New("too little data: no part of the range has enough pa
 
 func (f *trackFit) pair(lags []lag) (*pairing, error) {
 	s := f.sample
-	p := &pairing{sample: s, noise: f.camera.variance(f.weights[noiseWeight:]), diffusion: f.typicalDiffusion(), speed: f.fastest(), driftSlope: f.driftSlope}
+	p := &pairing{sample: s, noise: f.camera.variance(f.weights[noiseWeight:]), diffusion: f.typicalDiffusion(), speed: f.fastest(), activity: f.activity(), driftSlope: f.driftSlope}
 	low, scale := s.breaks[0], marginalBins/(s.breaks[len(s.breaks)-1]-s.breaks[0])
 	for _, l := range lags {
 		f.eachPairAt(l.rows, func(from, to int) {

@@ -111,8 +111,9 @@ func (s *sample) typicalRows() int {
 
 func (f *trackFit) startActive() {
 	guess := f.guessActivity(f.basis.Diffusion)
-	f.activate(guess)
-	f.splitByPast(guess, f.basis.Diffusion)
+	if f.activate(guess); f.kind == langevin.RunAndTumble { // two weights could not describe such a part of a Brownian particle's orientations
+		f.splitByPast(guess, f.basis.Diffusion)
+	}
 	f.basis.Diffusion = max(f.basis.Diffusion-guess.MeanSquare()*f.interval/2, f.basis.Diffusion/4)
 	f.basis.Drift = max(f.basis.Drift, math.Sqrt(guess.MeanSquare()))
 	f.weights[constant] = f.stepMean / f.interval / f.basis.Drift
@@ -188,11 +189,8 @@ func (s *sample) reserve(rows int) {
 func (s *sample) splitByPast(a langevin.Activity, diffusion float64) {
 	// The mean forgets at the rate of Kalman's filter.
 	forgetting := a.Decay() * math.Sqrt(1+a.Diffusion()/diffusion)
-	bounds := []float64{0}
-	if a.Kind == langevin.RunAndTumble { // its runs are cheap enough for three parts
-		third := 0.6 * math.Sqrt((diffusion+a.MeanSquare()/(forgetting+a.Decay()))/forgetting)
-		bounds = []float64{-third, third}
-	}
+	third := 0.6 * math.Sqrt((diffusion+a.MeanSquare()/(forgetting+a.Decay()))/forgetting)
+	bounds := []float64{-third, third}
 	s.pasts = len(bounds) + 1
 	begin := 0
 	for _, end := range s.ends {

@@ -32,16 +32,30 @@ func (p *pairing) activate(t *transition, h *heap, node int, std float64) (low, 
 	stiffness := max(-p.driftSlope(centre-std, centre+std), -p.driftSlope(centre-1.5*std, centre-std/2), -p.driftSlope(centre+std/2, centre+1.5*std), 0)
 	layer := min(p.diffusion/p.speed, math.Sqrt(p.diffusion/stiffness)/5)
 	t.relaxation = max(-p.driftSlope(centre-std, centre+std)*t.dt, stiffness*t.dt/2)
+	// With less diffusion than this, the few orientations that stand for a Brownian particle's would show as separate peaks.
+	var blending float64
+	if a := p.activity; a.Kind != langevin.RunAndTumble {
+		needed := func(orientations int) float64 {
+			return math.Pow(0.55*math.Pi/float64(orientations)*a.Speed, 2)*t.dt/2/(1+4*a.Decay()*t.dt) - p.noise/t.dt
+		}
+		if blending = needed(fitOrientations); blending > 2*p.diffusion {
+			blending, t.site.orientations = needed(2*fitOrientations), 2*fitOrientations
+		}
+	}
 	if walled && (low <= left || high >= right) {
-		if spacing = min(std/8, max(0.6*layer, std/40)); spacing > 1.5*layer {
+		if spacing = min(std/8, max(0.6*layer, min(std/16, layer), std/40)); spacing > 1.5*layer || blending > 2*p.diffusion {
 			spacing = 0
 		}
 		return low, high, spacing
 	}
 	// Cells that the propulsion outruns would blur the steps. So the model and the data are both given more diffusion, by a known amount.
-	spacing = min(std/6, max(mostPeclet*layer, std*min(math.Sqrt(max(t.dt/p.interval/2, 1))/40, 1/min(12+12*t.relaxation, 24))))
-	t.site.added = max(spacing*p.speed/mostPeclet-p.diffusion, 0)
-	return low, high, spacing
+	spacing = min(std/6, max(mostPeclet*layer, mostPeclet*blending/p.speed, std*min(math.Sqrt(max(t.dt/p.interval/2, 1))/40, 1/min(12+12*t.relaxation, 24))))
+	t.site.added = max(spacing*p.speed/mostPeclet, blending, p.diffusion) - p.diffusion
+	margin := max(5*math.Sqrt(2*t.site.added*t.dt)-std, 0)
+	if walled { // it must not make the lattice end at a wall
+		margin = min(margin, 0.99*(low-left), 0.99*(right-high))
+	}
+	return low - margin, high + margin, spacing
 }
 
 // kept is the share that a trap leaves of a cumulant of the given order, which is added steadily during the step.

@@ -1,9 +1,6 @@
 package main
 
 import (
-	"maps"
-	"slices"
-
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -138,36 +135,65 @@ func slots(e *emitter) {
 	})
 }
 
+// hopper has the arguments that both kinds of hop take.
+type hopper struct {
+	dst, src, source reg.Register
+	shares           []reg.Register
+	weight           vec
+}
+
+func (e *emitter) newHopper() hopper {
+	e.flushDenormals()
+	return hopper{base("dst"), base("src"), base("source"), []reg.Register{base("fromLeft"), base("stay"), base("fromRight")}, e.broadcast(argument("weight"))}
+}
+
+func (h hopper) sum(c cursor) vec {
+	sum := c.mul(c.load(h.source), h.weight)
+	for offset, share := range h.shares {
+		c.accumulate(sum, c.load(share), c.loadAt(h.src, offset))
+	}
+	return sum
+}
+
 func hop(e *emitter) {
 	e.begin("hop", "(dst, src, fromLeft, stay, fromRight, source []float64, weight float64)")
-	e.hops(map[string]string{"source": "weight"})
+	h := e.newHopper()
+	e.sweep("dst", 4, func(c cursor) { c.store(h.dst, h.sum(c)) })
 }
 
 func hopAndTurn(e *emitter) {
-	e.begin("hopAndTurn", "(dst, src, fromLeft, stay, fromRight, source, below, above []float64, weight, up, down float64)")
-	e.hops(map[string]string{"source": "weight", "below": "up", "above": "down"})
-}
-
-// hops emits a step along the cells, to which it adds each of the slices times its scalar.
-func (e *emitter) hops(terms map[string]string) {
-	e.flushDenormals()
-	dst, src := base("dst"), base("src")
-	shares := []reg.Register{base("fromLeft"), base("stay"), base("fromRight")}
-	var sources []reg.Register
-	var weights []vec
-	for _, name := range slices.Sorted(maps.Keys(terms)) {
-		sources, weights = append(sources, base(name)), append(weights, e.broadcast(argument(terms[name])))
+	e.begin("hopAndTurn", "(dst, src, fromLeft, stay, fromRight, source, up, down []float64, cells int, weight float64)")
+	h, index, row := e.newHopper(), GP64(), GP64()
+	below, above, cells := copyOf(h.src), copyOf(h.src), Load(Param("cells"), GP64())
+	SHLQ(Imm(3), cells)
+	SUBQ(cells, below)
+	ADDQ(cells, above)
+	XORQ(index, index)
+	XORQ(row, row)
+	// sweepRow takes the neighbouring rows that there are.
+	sweepRow := func(hasBelow, hasAbove bool) {
+		var neighbours []reg.Register
+		var rates []vec
+		if hasBelow {
+			neighbours, rates = append(neighbours, below), append(rates, e.broadcast(Mem{Base: base("up"), Index: row, Scale: 8, Disp: -8}))
+		}
+		if hasAbove {
+			neighbours, rates = append(neighbours, above), append(rates, e.broadcast(Mem{Base: base("down"), Index: row, Scale: 8}))
+		}
+		e.sweepOn(index, Load(Param("cells"), GP64()), 4, func(c cursor) {
+			sum := h.sum(c)
+			for k, neighbour := range neighbours {
+				e.accumulate(sum, c.loadAt(neighbour, 1), rates[k])
+			}
+			c.store(h.dst, sum)
+		})
+		INCQ(row)
 	}
-	e.sweep("dst", 4, func(c cursor) {
-		sum := e.mul(c.load(sources[0]), weights[0])
-		for k, source := range sources[1:] {
-			e.accumulate(sum, c.load(source), weights[k+1])
-		}
-		for offset, share := range shares {
-			e.accumulate(sum, c.load(share), c.loadAt(src, offset))
-		}
-		c.store(dst, sum)
-	})
+	sweepRow(false, true)
+	middle := length("up")
+	DECQ(middle)
+	e.whileAtLeast(middle, 1, func() { sweepRow(true, true) })
+	sweepRow(true, false)
 }
 
 func outside(e *emitter) {

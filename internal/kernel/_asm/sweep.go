@@ -20,6 +20,11 @@ type cursor struct {
 func (e *emitter) sweep(slice string, unroll int, body func(cursor)) {
 	remaining, index := length(slice), GP64()
 	XORQ(index, index)
+	e.sweepOn(index, remaining, unroll, body)
+}
+
+// sweepOn is sweep over some elements from an index on.
+func (e *emitter) sweepOn(index, remaining reg.Register, unroll int, body func(cursor)) {
 	for _, c := range []cursor{{e, index, unroll, false}, {e, index, 1, false}, {e, index, 1, true}} {
 		step := c.vectors * e.lanes()
 		if c.scalar {
