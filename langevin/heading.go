@@ -63,8 +63,9 @@ func (s *stepper) orient(b *block) {
 			b.c[slot], b.tumble[slot] = float32(math.Copysign(1, u)), random.ExpFloat64()/(s.Active.Rate*s.Dt)
 		case Brownian2D:
 			b.c[slot] = float32(math.Cos(math.Pi * u))
-		default:
+		case Brownian3D:
 			b.c[slot] = float32(u)
+		case Passive:
 		}
 	}
 }

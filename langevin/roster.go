@@ -67,7 +67,7 @@ func (b *block) dropEmptyPairs() {
 			b.gone[kept/32] |= both << (kept % 32 * 2)
 			b.pairs[kept], b.x[2*kept], b.x[2*kept+1] = b.pairs[pair], b.x[2*pair], b.x[2*pair+1]
 			if kernel.MovePair(b.generators, kept, pair); b.headings != nil {
-				b.headings.movePair(kept, pair)
+				b.movePair(kept, pair)
 			}
 			kept++
 		}

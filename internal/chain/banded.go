@@ -1,6 +1,8 @@
 package chain
 
 import (
+	"slices"
+
 	"fmt"
 
 	"gonum.org/v1/gonum/floats"
@@ -87,7 +89,7 @@ func (b *banded) solve(masses []float64) {
 	for j := range masses {
 		addScaled(x[j+1:j+1+w], b.column(j)[w+1:], x[j])
 	}
-	for j := len(masses) - 1; j >= 0; j-- {
+	for j := range slices.Backward(masses) {
 		own := b.column(j)
 		x[j] *= own[w]
 		addScaled(b.unknowns[j:j+w], own[:w], x[j])

@@ -25,10 +25,10 @@ type uniformiser struct {
 // MostHops keeps exp(-hops) far from underflow, with enough hops that the Poisson tail is a small overhead.
 const MostHops = 512
 
-// Poisson returns the weights of each number of hops, for a mean of at most MostHops, in the memory of spare.
+// Poisson returns the weights of each number of hops, for a mean of at most MostHops, in the memory of those given.
 // It leaves out the tail below least.
-func Poisson(spare []float64, hops, least float64) []float64 {
-	weights := append(spare[:0], math.Exp(-hops))
+func Poisson(weights []float64, hops, least float64) []float64 {
+	weights = append(weights[:0], math.Exp(-hops))
 	for k, weight := 1.0, weights[0]; k <= hops || weight > least; k++ {
 		weight *= hops / k
 		weights = append(weights, weight)

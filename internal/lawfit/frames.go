@@ -97,6 +97,9 @@ func (s *frameStage) newRun(from int, targets []int) *frameRun {
 		masses, dt := s.frame(k), s.Densities[k].T-began
 		// The floor keeps the far tails, which hold no mass to speak of, from ruling the norm.
 		variance := floats.AddTo(make([]float64, n), masses, slices.Repeat([]float64{max(1e-3*floats.Max(masses), 1e-6*floats.Max(r.start))}, n))
+		if s.origin != nil {
+			variance = spreadOut(variance, n/25)
+		}
 		for i, x := range s.x {
 			if x-s.h/2 < window.Min-1e-6*s.h || x+s.h/2 > window.Max+1e-6*s.h {
 				variance[i] = math.Inf(1)
@@ -115,6 +118,7 @@ func (s *frameStage) newRun(from int, targets []int) *frameRun {
 			passive := &w.operator.Chain
 			if passive.Count() > 1 { // only the fields are known
 				if passive = &w.passive; k == 0 {
+					floats.AddConst(-r.site.added, w.fields[Diffusion])
 					passive.SetRates(w.fields[Drift], w.fields[Diffusion], w.gaps, r.site.ends)
 				}
 			}

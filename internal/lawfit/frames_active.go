@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/driftwell-sci/driftwell/fokkerplanck"
 	"github.com/driftwell-sci/driftwell/langevin"
 )
@@ -13,7 +15,10 @@ import (
 // Frames do not show which way particles face, and only at the origin is that known. So every run of an active fit begins there.
 
 // mostActiveCells keeps a fit quick where D is too small to resolve. The solver's corrections make up for much of that.
-const mostActiveCells = 600
+const mostActiveCells = 400
+
+// firstOrderFloor is the solver's own error where D is that small.
+const firstOrderFloor = 5e-3
 
 // readOrigin puts the origin's masses on the lattice. A point is widened, so that it keeps its place within a cell.
 func (s *frameStage) readOrigin(ctx context.Context) error {
@@ -43,48 +48,114 @@ func (f *Frames) guessSpreading() (fastest float64) {
 	return fastest
 }
 
-// approachActive fits a cubic law to ever longer runs, from a few guesses at the persistence, and then frees the best.
+// approachActive fits constants, from a few guesses at the persistence.
 func (s *frameFit) approachActive(ctx context.Context) (err error) {
 	if s.frameStage, err = s.newStage(ctx, s.low, s.high, leastCells); err != nil {
 		return err
 	}
 	duration := s.Densities[len(s.Densities)-1].T - s.Origin.T
 	spreading := max(s.guessSpreading(), 0.01*s.basis.Spread*s.basis.Spread/duration)
-	s.basis.Diffusion, s.basis.Drift = spreading/3, max(spreading/s.basis.Spread*3, s.basis.Spread/duration)
+	s.basis.Diffusion, s.basis.Drift = spreading/5, max(spreading/s.basis.Spread*3, s.basis.Spread/duration)
 	s.activate(newActivity(s.Kind, spreading*3/duration, 3/duration))
-	s.dispersion, s.fields = 1e-6*s.change(), cubic
+	s.fields = constants
 
 	var best []float64
 	least := math.Inf(1)
-	for _, logFactor := range []float64{0, 2, -1.5} {
+	for _, logFactor := range []float64{0, 2, -1} {
 		s.weights = make([]float64, lawWeights)
 		s.weights[rateWeight], s.weights[speedWeight] = logFactor, max(logFactor, 0)/2
-		for _, share := range []float64{0.2, 1} {
-			s.experiments = []experiment{s.runUpTo(share)}
-			err = s.converge(ctx, 15, relative(0.03))
+		if _, err = s.anneal(ctx, s.runUpTo(0.2)); err != nil {
+			continue
 		}
-		if loss, lossErr := s.loss(ctx, s.weights); errors.Join(err, lossErr) == nil && loss < least {
+		var loss float64
+		if loss, err = s.anneal(ctx, s.longRun()); err == nil && loss < least {
 			best, least = slices.Clone(s.weights), loss
 		}
-		if ctx.Err() != nil || least < 1e-3*s.change() {
+		if least < s.change() {
 			break
 		}
 	}
-	if best == nil {
+	if s.weights = best; best == nil {
 		return errors.Join(err, errNoLaw(s.Densities[0].Grid))
 	}
-	s.weights, s.fields = best, supple
-	for {
-		s.experiments = []experiment{s.longRun()}
-		if err := s.converge(ctx, 12, relative(0.05)); err != nil {
-			return err
+	return nil
+}
+
+// anneal fits a run, trusting it only as far as the present law does fit it. That keeps what it hardly shows from running wild.
+func (s *frameFit) anneal(ctx context.Context, r *frameRun) (loss float64, err error) {
+	s.experiments = []experiment{r}
+	for before, round := math.Inf(1), 0; ; round++ {
+		if loss, err = s.loss(ctx, s.weights); err != nil || loss > 0.7*before || round == 8 {
+			return loss, err
 		}
-		cells := min(s.finerLattice(&s.lattice, s.frame(len(s.Densities)-1), len(s.x)), mostActiveCells)
-		if cells == len(s.x) {
-			return nil
-		}
-		if s.frameStage, err = s.newStage(ctx, s.low, s.high, cells); err != nil {
-			return err
+		s.dispersion, before = max(loss/1000, 1e-6*s.change()), loss
+		if err := s.converge(ctx, 4, relative(0.03)); err != nil {
+			return 0, err
 		}
 	}
+}
+
+// searchActive frees the law step by step, until it reproduces the frames.
+func (s *frameFit) searchActive(ctx context.Context, floor float64, progress func(float64)) (best candidate, err error) {
+	best.miss = math.Inf(1)
+	if err := s.approachActive(ctx); err != nil {
+		return best, err
+	}
+	for step, fields := range [][2]smoothness{constants, lines, cubic, supple} {
+		progress(0.2 * float64(step+1))
+		for s.fields = fields; ; {
+			if _, err := s.anneal(ctx, s.longRun()); err != nil {
+				return best, ctx.Err()
+			}
+			cells := min(s.finerLattice(&s.lattice, s.frame(len(s.Densities)-1), len(s.x)), mostActiveCells)
+			if cells == len(s.x) {
+				break
+			}
+			if s.frameStage, err = s.newStage(ctx, s.low, s.high, cells); err != nil {
+				return best, err
+			}
+		}
+		if fields == cubic {
+			continue
+		}
+		rough := slices.Clone(s.weights)
+		if s.dispersion = 1e-6 * s.change(); s.blur() {
+			floor = max(floor, firstOrderFloor)
+		}
+		if c := s.polish(ctx, floor); c.miss < 0.6*best.miss {
+			best = c
+		}
+		s.added = 0
+		if best.miss < floor {
+			break
+		}
+		s.weights = rough
+	}
+	return best, nil
+}
+
+// blur adds diffusion to the lattice if the propulsion outruns its cells, since D would otherwise have no effect on it.
+// The solver's corrections take that out again. It reports whether D is too small to resolve at all.
+func (s *frameFit) blur() bool {
+	fields, mass := s.basis.fields(s.basis.features(s.x), s.weights), s.frame(len(s.Densities)-1)
+	var speed, diffusion float64
+	for i := range mass {
+		speed, diffusion = speed+mass[i]*math.Abs(fields[Drift][i]), diffusion+mass[i]*fields[Diffusion][i]
+	}
+	least := (speed + s.activity().Speed*floats.Sum(mass)) * s.h / 2
+	if diffusion < 2.5*least {
+		s.added = least / floats.Sum(mass)
+	}
+	return diffusion < least
+}
+
+// spreadOut averages over the given number of cells to either side. Particles that have yet to turn form fronts sharper
+// than the lattice, and a norm that followed those would reward a law for missing them on their heavy side.
+func spreadOut(values []float64, reach int) []float64 {
+	means := make([]float64, len(values))
+	for i := range means {
+		near := values[max(i-reach, 0):min(i+reach+1, len(values))]
+		means[i] = floats.Sum(near) / float64(len(near))
+	}
+	return means
 }

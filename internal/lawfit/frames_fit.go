@@ -1,6 +1,7 @@
 package lawfit
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -37,18 +38,30 @@ type candidate struct {
 // so constants and then straight lines are kept if they do as well as a law of any shape.
 func (f *Frames) Fit(ctx context.Context, floor float64, workers *team.Team, progress func(float64)) (Law, float64, error) {
 	s := f.newFit(workers)
-	approach := s.approach
+	search := s.search
 	if f.Kind != langevin.Passive {
-		approach = s.approachActive
+		search = s.searchActive
 	}
-	if err := approach(ctx); err != nil {
+	best, err := search(ctx, floor, progress)
+	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return Law{}, 0, err
+	}
+	if best.weights == nil {
+		return Law{}, 0, errNoLaw(f.Densities[0].Grid)
+	}
+	law, err := s.basis.Law(best.weights)
+	return law, best.miss, err
+}
+
+func (s *frameFit) search(ctx context.Context, floor float64, progress func(float64)) (best candidate, err error) {
+	if err := s.approach(ctx); err != nil {
+		return best, err
 	}
 	progress(0.3)
 	rough, best := slices.Clone(s.weights), candidate{miss: math.Inf(1)}
 	q, err := s.linearise(ctx, rough, s.prior().active())
 	if err != nil {
-		return Law{}, 0, err
+		return best, err
 	}
 	for _, fields := range [][2]smoothness{constants, lines, supple} {
 		s.fields, s.weights = fields, slices.Clone(rough)
@@ -68,14 +81,7 @@ func (f *Frames) Fit(ctx context.Context, floor float64, workers *team.Team, pro
 		}
 		progress(0.5)
 	}
-	if err := ctx.Err(); err != nil {
-		return Law{}, 0, err
-	}
-	if best.weights == nil {
-		return Law{}, 0, errNoLaw(f.Densities[0].Grid)
-	}
-	law, err := s.basis.Law(best.weights)
-	return law, best.miss, err
+	return best, nil
 }
 
 func errNoLaw(grid histogram.Grid) error {
@@ -211,8 +217,8 @@ func (s *frameFit) newSolver() (*fokkerplanck.Solver, error) {
 	if s.Kind != langevin.Passive {
 		system.Start = s.Origin
 	}
-	// A wild law must fail quickly.
-	return fokkerplanck.NewSolver(system, s.Densities[0].Grid, fokkerplanck.Settings{Unchecked: true, MaxWork: 1e10})
+	// A wild law must fail quickly. An active one has the checking lattices anyway.
+	return fokkerplanck.NewSolver(system, s.Densities[0].Grid, fokkerplanck.Settings{Unchecked: s.Kind == langevin.Passive, MaxWork: 1e10})
 }
 
 func (s *frameFit) correctAll(ctx context.Context) error {

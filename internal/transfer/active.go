@@ -19,7 +19,8 @@ const (
 func (m *Map) hops(l *lattice) (edges []float64, err error) {
 	var o chain.Operator
 	for _, parts := range []int{3, 2, 1} {
-		drift, diffusion, gaps := []float64{}, []float64{}, []float64{0}
+		var drift, diffusion []float64
+		gaps := []float64{0}
 		centres := make([]float64, l.cells()*parts)
 		edges = make([]float64, len(centres)+1)
 		for i := range centres {
