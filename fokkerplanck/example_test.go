@@ -43,3 +43,23 @@ func ExampleSolver_FirstPassage() {
 	fmt.Printf("%.3g %v\n", passage.MeanTime, err)
 	// Output: 3.25e+11 <nil>
 }
+
+// A run-and-tumble particle gathers at the walls of a box, and faces them there.
+func ExampleSolver_Stationary() {
+	swimmer := langevin.System{
+		Drift: langevin.Constant(0), Diffusion: langevin.Constant(0.1), Walls: langevin.Box(-1, 1),
+		Active: langevin.Activity{Kind: langevin.RunAndTumble, Speed: 1, Rate: 1},
+	}
+	solver, err := fokkerplanck.NewSolver(swimmer, histogram.Grid{Min: -1, Max: 1, Cells: 5}, fokkerplanck.Settings{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	state, err := solver.Stationary(context.Background())
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("density %.2f\nmean orientation at the right wall %.2f\n", state.Values, state.Polarisation[4]/state.Values[4])
+	// Output:
+	// density [0.73 0.35 0.34 0.35 0.73]
+	// mean orientation at the right wall 0.58
+}

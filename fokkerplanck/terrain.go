@@ -150,7 +150,7 @@ func (s scout) march(ctx context.Context, origin, wall float64) (t trek, err err
 	for x != wall {
 		near := x >= s.nearLow && x <= s.nearHigh
 		if near {
-			step = min(step, s.widest, s.width/64)
+			step = min(step, max(min(s.widest, s.width/64), (s.nearHigh-s.nearLow)/(mostPanels/8))) // a window may be a mere sliver
 		}
 		end := direction * min(direction*x+step, direction*wall, direction*nextEdge(edges, x, direction))
 		length, shortest := math.Abs(end-x), max(0x1p-44*math.Abs(x), 1e-30*s.width)

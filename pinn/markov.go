@@ -33,11 +33,21 @@ func newMarkov(header markovHeader, network *nn.Network) (*Markov, error) {
 	if header.Interval <= 0 || !l.IsValid() {
 		return nil, errInconsistent
 	}
-	solver, err := fokkerplanck.NewSolver(l.System(header.Walls), header.Grid, fokkerplanck.Settings{})
+	m := &Markov{header: header, law: l}
+	return m.solving(m.System())
+}
+
+// solving returns a copy of m with a solver for the system.
+func (m *Markov) solving(system langevin.System) (*Markov, error) {
+	var settings fokkerplanck.Settings
+	if system.Active.Propels() && m.header.Miss == 0 { // precision is dear here, and a law from samples has ten times this error
+		settings.Tolerance = 1e-3
+	}
+	solver, err := fokkerplanck.NewSolver(system, m.header.Grid, settings)
 	if err != nil {
 		return nil, err
 	}
-	return &Markov{header: header, law: l, solver: solver}, nil
+	return &Markov{m.header, m.law, solver, m.resumes}, nil
 }
 
 // Start returns a state that begins as d, at any time, and takes steps of any length.
@@ -57,11 +67,8 @@ func (m *Markov) Start(d histogram.Density) (fokkerplanck.State, error) {
 func (m *Markov) From(origin langevin.Start) (*Markov, error) {
 	system := m.System()
 	system.Start = origin
-	solver, err := fokkerplanck.NewSolver(system, m.header.Grid, fokkerplanck.Settings{})
-	if err != nil {
-		return nil, err
-	}
-	return &Markov{m.header, m.law, solver, true}, nil
+	resuming := Markov{header: m.header, law: m.law, resumes: true}
+	return resuming.solving(system)
 }
 
 // System returns the learned law with its walls, to be read, simulated or

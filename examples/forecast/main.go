@@ -1,5 +1,6 @@
 // Forecast rolls a density forward with a trained Markov propagator. It reads
-// nothing but the model and the start, and its clock starts at 0.
+// nothing but the model and the start, and its clock starts at 0. Active particles
+// start with uniform orientations.
 //
 //	go run ./examples/pipeline
 //	go run ./examples/forecast -start examples/forecast/two_humps.csv -until 5
@@ -28,7 +29,9 @@ import (
 
 var command = cli.Command{
 	Name: "forecast", Summary: "rolls a density forward with a trained Markov propagator.", Run: run,
-	Only: []string{"forecast.model", "forecast.start", "forecast.until", "forecast.every", "training.comparison_n_steps"},
+	Only: []string{
+		"forecast.model", "forecast.start", "forecast.until", "forecast.every", "active.kind", "active.speed", "active.rate", "training.comparison_n_steps",
+	},
 	Flags: []cli.Flag{
 		{Name: "model", Key: "forecast.model", Path: true, Usage: "the `file` markov.model (default: the one in out/pipeline)"},
 		{Name: "start", Key: "forecast.start", Path: true, Usage: "a CSV `file` with the columns x and density"},
@@ -48,6 +51,9 @@ func run(ctx context.Context, job *cli.Job) error {
 	markov, err := read(flags.Model, pinn.LoadMarkov)
 	if err != nil {
 		return err
+	}
+	if err := job.Settings.CheckActive(markov.System().Active); err != nil {
+		return fmt.Errorf("%s: %w", flags.Model, err)
 	}
 	start, err := read(flags.Start, func(r io.Reader) (histogram.Density, error) { return table.ReadDensity(r, markov.Grid()) })
 	if err != nil {

@@ -55,14 +55,15 @@ func TestFailuresNameTheCause(t *testing.T) {
 	contents, err := os.ReadFile(good)
 	require.NoError(t, err)
 	for want, args := range map[string][]string{
-		"truncated":                {"-model", clitest.File(t, "cut.model", string(contents[:len(contents)/2]))},
-		"not a Driftwell":          {"-model", "two_humps.csv"},
-		"physics.vs has no effect": {"-set", "physics.vs=-3"},
-		"-until":                   {"-until", "-1"},
-		"forecast.every":           {"-every", "NaN"},
-		"over the limit":           {"-until", "1e9", "-every", "1"},
-		"outside the 300":          {"-start", clitest.File(t, "far.csv", "x,density\n90,1\n91,1\n")},
-		"far.csv: line 3:":         {"-start", clitest.File(t, "far.csv", "x,density\n0,1\n1,-1\n")},
+		"truncated":                 {"-model", clitest.File(t, "cut.model", string(contents[:len(contents)/2]))},
+		"not a Driftwell":           {"-model", "two_humps.csv"},
+		"physics.vs has no effect":  {"-set", "physics.vs=-3"},
+		"particles are \"passive\"": {"-set", "active.kind=run-and-tumble"},
+		"-until":                    {"-until", "-1"},
+		"forecast.every":            {"-every", "NaN"},
+		"over the limit":            {"-until", "1e9", "-every", "1"},
+		"outside the 300":           {"-start", clitest.File(t, "far.csv", "x,density\n90,1\n91,1\n")},
+		"far.csv: line 3:":          {"-start", clitest.File(t, "far.csv", "x,density\n0,1\n1,-1\n")},
 	} {
 		_, err := clitest.Try(t, command, append([]string{"-model", good, "-start", "two_humps.csv"}, args...)...)
 		assert.ErrorContains(t, err, want)

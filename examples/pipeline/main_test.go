@@ -55,6 +55,17 @@ func quick(more ...string) []string {
 	}, more...)...)
 }
 
+func TestASwimmerInABox(t *testing.T) {
+	output := clitest.Run(t, command, append(clitest.Set(
+		"physics.weight=0", "physics.particles=2000", "physics.timestep=40", "network.n_bins=60", "training.epochs_nn=2", "training.epochs_propagator=2",
+	), "-config", "../gallery/swimmer_box.toml")...)
+	metrics := output.Metrics(t)
+	assert.InEpsilon(t, 1, metrics["speed"], 0.01)
+	assert.InEpsilon(t, 1, metrics["rate"], 0.01)
+	assert.Less(t, metrics["closed_loop_worst_l1"], 0.002)
+	assert.Contains(t, metrics, "from_tracks_final_l1")
+}
+
 func TestExistingTrajectoriesGiveTheSameResults(t *testing.T) {
 	for file, settings := range map[string][]string{
 		"simulation.bin": {"data.layout=wide"}, "simulation.csv": {"data.use_binary=false"}, "prepdata_from_binary.parquet": nil,

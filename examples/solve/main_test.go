@@ -36,6 +36,16 @@ func TestTheGallery(t *testing.T) {
 	}
 }
 
+func TestASwimmerInABox(t *testing.T) {
+	output := clitest.Run(t, command, gallery("swimmer_box")...)
+	density := output.Column(t, "densities.parquet", "density")
+	assert.InEpsilon(t, 0.3433639268, density[len(density)-125], 1e-4)
+	assert.Contains(t, output.Files(t), "polarisation.parquet")
+
+	_, err := clitest.Try(t, command, append(gallery("swimmer_box"), "-method", "pinn")...)
+	assert.ErrorContains(t, err, "passive")
+}
+
 func TestTheNetwork(t *testing.T) {
 	output := clitest.Run(t, command, append(clitest.Set("physics.total_time=100", "physics.drift=sin(t)", "solve.tolerance=1e-4"), "-method", "pinn")...)
 	assert.Less(t, output.Metrics(t)["grid_worst_l1"], 1e-3)
@@ -47,6 +57,7 @@ func TestTheNetwork(t *testing.T) {
 func TestFailuresNameTheirCause(t *testing.T) {
 	for setting, want := range map[string]string{
 		"physics.diffusion=1 - t/5": "the diffusion is -", "physics.drift=x^3": "the drift is", "physics.Dt=0": "physics.Dt", "physics.drift=1 + sin x": "character 9",
+		"active.kind=swimmer": "active.kind must", "active.speed=-1": "active.speed must", "active.rate=-1": "active.rate must", "active.rate=2": "need active.kind",
 	} {
 		_, err := clitest.Try(t, command, clitest.Set(setting)...)
 		assert.ErrorContains(t, err, want)

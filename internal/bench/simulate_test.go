@@ -103,6 +103,12 @@ func BenchmarkSimulate(b *testing.B) {
 	b.Run("expression", record(expression, standard))
 	b.Run("absorbing-walls", record(absorbing, standard))
 	b.Run("periodic-walls", record(ring, standard))
+	for name, kind := range map[string]langevin.ActiveKind{"run-and-tumble": langevin.RunAndTumble, "brownian-2d": langevin.Brownian2D, "brownian-3d": langevin.Brownian3D} {
+		for place, system := range map[string]langevin.System{"free": constant, "near-walls": nearWalls} {
+			system.Active = langevin.Activity{Kind: kind, Speed: 1, Rate: 1}
+			b.Run(name+"-"+place, record(system, standard))
+		}
+	}
 	for name, scheme := range map[string]langevin.Scheme{"milstein": langevin.Milstein, "weak2": langevin.Weak2} {
 		settings := standard
 		settings.Scheme = scheme

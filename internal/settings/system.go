@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/driftwell-sci/driftwell/fokkerplanck"
@@ -72,6 +73,20 @@ func (s *Settings) System() (system langevin.System, err error) {
 // ActiveKind is that of the particles.
 func (s *Settings) ActiveKind() langevin.ActiveKind {
 	return langevin.ActiveKind(cmp.Or(s.Active.Kind, "passive").index(activeKinds))
+}
+
+// CheckActive refuses an [active] section that contradicts what a model has learned.
+func (s *Settings) CheckActive(learned langevin.Activity) error {
+	if s.Active.Kind != "" && s.ActiveKind() != learned.Kind {
+		return fmt.Errorf("active.kind is %q, but the model's particles are %q", s.Active.Kind, activeKinds[learned.Kind])
+	}
+	agrees := func(key string, given *Real, learned float64) error {
+		if math.Abs(given.Or(learned)-learned) <= 0.2*learned { // more than a fit misses by
+			return nil
+		}
+		return fmt.Errorf("%s is %v, but the model has learned %.4g, and a forecast follows the model", key, *given, learned)
+	}
+	return cmp.Or(agrees("active.speed", s.Active.Speed, learned.Speed), agrees("active.rate", s.Active.Rate, learned.Rate))
 }
 
 func (a Active) validate() error {

@@ -93,6 +93,20 @@ func TestStepsOfEachKindOfSystem(t *testing.T) {
 	}
 }
 
+func TestStepsOfSwimmers(t *testing.T) {
+	for kind, walls := range map[langevin.ActiveKind]langevin.Walls{langevin.RunAndTumble: langevin.Ring(0, 3), langevin.Brownian2D: langevin.Interval(0, 3), langevin.Brownian3D: langevin.Box(0, 3)} {
+		p := problem(free(-0.5, 0.2, walls), 0, 3, 40, 0.02)
+		p.System.Active, p.System.Start.Std = langevin.Activity{Kind: kind, Speed: 1, Rate: 1}, 0.3
+		graph := onnxtest.Load(t, func(w io.Writer) error { return writeStep(t.Context(), w, p) })
+		solver, err := fokkerplanck.NewSolver(p.System, p.Grid, fokkerplanck.Settings{})
+		require.NoError(t, err)
+		want, err := solver.Reference(t.Context(), []float64{0, 0.6})
+		require.NoError(t, err)
+		next, _ := loop(graph, want[0].Values, 30)
+		assert.Less(t, l1(p.Grid, want[1].Values, next), 0.002, "kind %d", kind)
+	}
+}
+
 func TestADiffusionThatOverflowsPastTheData(t *testing.T) {
 	steep := langevin.Func(func(x float64) float64 { return math.Exp(30 * (x - min(max(x, -4), 4))) })
 	p := problem(langevin.System{Drift: langevin.Constant(0), Diffusion: steep}, -4.5, 4.5, 72, 0.001)
