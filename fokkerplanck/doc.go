@@ -1,6 +1,8 @@
 // Package fokkerplanck gives the density of a [langevin.System], which obeys
 //
-//	∂P/∂t = -∂(vP)/∂x + ∂²(DP)/∂x².
+//	∂P/∂t = -∂(vP)/∂x + ∂²(DP)/∂x²,
+//
+// with v in Itô's form (see [langevin.System.Law]).
 //
 // [Exact] gives the closed form, where there is one. A [Solver] handles any
 // fields, walls and start, and [Solver.Reference] picks between the two. It also
@@ -13,8 +15,18 @@
 // caller's grid is only a window: the solver follows the density on a lattice of
 // its own, as wide and as fine as the tolerance needs.
 //
-// For an active system the state is position and orientation, and the same chain also hops
-// between orientations. [Solver.Joints] gives their joint density, and [Solver.Resume] takes up a run midway.
-//
 // A [Stencil] is the right-hand side to sixth order, for residuals.
+//
+// # Active particles
+//
+// With a [langevin.Activity], P is a density in position and orientation, whose x component is c:
+//
+//	∂P/∂t = -∂((v + Speed·c)P)/∂x + ∂²(DP)/∂x² + Rate·R P.
+//
+// For a run-and-tumble particle R P is P(-c) - P(c). For an active Brownian one R is the
+// Laplacian on the circle or the sphere. The same chain then also hops between orientations.
+//
+// [Solver.Solve] gives the density in x, and [Solver.Joints] the joint one. To take up a run
+// midway use [Solver.Resume], since [Solver.Start] makes the orientations uniform.
+// [Solver.Rates] and a [Stencil] take only passive systems.
 package fokkerplanck

@@ -63,3 +63,30 @@ func ExampleSolver_Stationary() {
 	// density [0.73 0.35 0.34 0.35 0.73]
 	// mean orientation at the right wall 0.58
 }
+
+// In a harmonic trap the density is a Gaussian, of mean 2·exp(-t) and variance (1 - exp(-2t))/2 here.
+func ExampleExact() {
+	trap := langevin.System{Drift: langevin.Polynomial{0, -1}, Diffusion: langevin.Constant(0.5), Start: langevin.Start{X: 2}}
+	exact, ok := fokkerplanck.Exact(trap, 1)
+	if !ok {
+		log.Fatal("there is no closed form")
+	}
+	density := exact.Density(histogram.Grid{Min: -5, Max: 5, Cells: 1000})
+	fmt.Printf("mean %.3f, variance %.3f\n", density.Mean(), density.Variance())
+	// Output: mean 0.736, variance 0.432
+}
+
+// A harmonic trap of stiffness k relaxes at the rates k, 2k, 3k, ….
+func ExampleSolver_Rates() {
+	trap := langevin.System{Drift: langevin.Polynomial{0, -2}, Diffusion: langevin.Constant(0.5)}
+	solver, err := fokkerplanck.NewSolver(trap, histogram.Grid{Min: -3, Max: 3, Cells: 100}, fokkerplanck.Settings{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	rates, err := solver.Rates(context.Background(), 3)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%.2f\n", rates)
+	// Output: [2.00 4.00 6.00]
+}

@@ -5,8 +5,14 @@
 //	dx = v(x, t) dt + √(2 D(x, t)) dW,
 //
 // read in some [Convention], and integrated by some [Scheme]. With an [Activity] it
-// also propels itself, as a run-and-tumble or an active Brownian particle. A [System] states
-// the problem, with its [Start] and [Walls], and the other packages take the same value.
+// also propels itself,
+//
+//	dx = (v(x, t) + Speed·c) dt + √(2 D(x, t)) dW,
+//
+// where c is the x component of its orientation. That of a run-and-tumble particle is ±1
+// and reverses at random; that of an active Brownian particle diffuses on a circle or a sphere.
+//
+// A [System] states the problem, with its [Start] and [Walls], and the other packages take the same value.
 // Its fields are constants, polynomials, tables, Go functions or, with the
 // subpackage formula, text. There are four ways to run it, which give the same paths:
 //

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/driftwell-sci/driftwell/histogram"
 	"github.com/driftwell-sci/driftwell/langevin"
 )
 
@@ -42,4 +43,42 @@ func ExampleExits() {
 	mean, standardError, err := tally.MeanTime()
 	fmt.Printf("%.1f ± %.3f %v\n", mean, standardError, err)
 	// Output: 1.0 ± 0.006 <nil>
+}
+
+// A run-and-tumble particle first runs, and then diffuses. With a speed of 1 and
+// a rate of ½, and without noise, its mean square displacement is 2(t - 1 + exp(-t)).
+func ExampleActivity() {
+	swimmer := langevin.System{
+		Drift: langevin.Constant(0), Diffusion: langevin.Constant(0),
+		Active: langevin.Activity{Kind: langevin.RunAndTumble, Speed: 1, Rate: 0.5},
+	}
+	settings := langevin.Settings{Particles: 50_000, Steps: 200, SaveEvery: 100, Dt: 0.01, Seed: 1}
+	for frame, err := range langevin.Frames(context.Background(), swimmer, settings) {
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Printf("t = %g: %.1f\n", frame.T, stat.Moment(2, frame.X, nil))
+	}
+	fmt.Println("D in the long run:", swimmer.Active.Diffusion())
+	// Output:
+	// t = 0: 0.0
+	// t = 1: 0.7
+	// t = 2: 2.3
+	// D in the long run: 1
+}
+
+// Particles released in the middle of a box spread evenly through it.
+func ExampleHistograms() {
+	system := langevin.System{Drift: langevin.Constant(0), Diffusion: langevin.Constant(1), Walls: langevin.Box(-1, 1)}
+	settings := langevin.Settings{Particles: 100_000, Steps: 100, SaveEvery: 100, Dt: 0.01, Seed: 1}
+	counts, err := langevin.Histograms(context.Background(), system, settings, histogram.Grid{Min: -1, Max: 1, Cells: 5})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for k, t := range settings.Times(system.Start.T) {
+		fmt.Printf("t = %g: %.1f\n", t, counts[k].Density(t).Values)
+	}
+	// Output:
+	// t = 0: [0.0 0.0 2.5 0.0 0.0]
+	// t = 1: [0.5 0.5 0.5 0.5 0.5]
 }

@@ -32,3 +32,46 @@ func Example() {
 	fmt.Printf("sin 1 = %.2f, cos 1 = %.2f\n", jet.Value[0], jet.First[0][0])
 	// Output: sin 1 = 0.84, cos 1 = 0.54
 }
+
+// Two encoders, of three inputs and of one, feed a decoder.
+func ExampleJoin() {
+	architecture := nn.Join(nn.Dense(3, nn.Layers(nn.GELU, 8)...), nn.Dense(1, nn.Layers(nn.GELU, 4)...)).Then(nn.Layer{Width: 2})
+	network, err := nn.New(architecture, nn.Options{Seed: 1})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(network.Inputs(), "inputs,", network.Outputs(), "outputs,", len(network.Parameters()), "parameters")
+	// Output: 4 inputs, 2 outputs, 66 parameters
+}
+
+// A network solves y′ = -y with y(0) = 1, from the equation alone.
+func ExampleObjective() {
+	const points = 64
+	objective := nn.Objective{
+		Input:       func(dst []float64, sample int) { dst[0] = float64(sample) / (points - 1) },
+		Derivatives: []nn.Derivative{{Input: 0}},
+		Loss: func(gradient, y nn.Jet, sample int) float64 {
+			if sample == 0 {
+				miss := y.Value[0] - 1
+				gradient.Value[0] = 2 * miss
+				return miss * miss
+			}
+			residual := y.First[0][0] + y.Value[0]
+			gradient.Value[0], gradient.First[0][0] = 2*residual, 2*residual
+			return residual * residual
+		},
+	}
+	network, err := nn.New(nn.Dense(1, nn.Layers(nn.Tanh, 16)...).Then(nn.Layer{Width: 1}), nn.Options{Seed: 1})
+	if err != nil {
+		log.Fatal(err)
+	}
+	problem := nn.Problem{Objective: objective, Training: nn.Range(0, points)}
+	settings := nn.Settings{Epochs: 3000, BatchSize: points, Schedule: nn.WarmupCosine(0.02, 0)}
+	if _, err := nn.Train(context.Background(), network, problem, settings); err != nil {
+		log.Fatal(err)
+	}
+	y := make([]float64, 1)
+	network.Predict(y, []float64{1})
+	fmt.Printf("y(1) = %.2f, exp(-1) = %.2f\n", y[0], math.Exp(-1))
+	// Output: y(1) = 0.37, exp(-1) = 0.37
+}

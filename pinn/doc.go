@@ -25,4 +25,15 @@
 //
 // Trained models are safe for concurrent use, and refuse input on another grid
 // or, where it matters, outside the times that they were trained on.
+//
+// # Active particles
+//
+// Given a [langevin.ActiveKind], [LearnTracks], [LearnSnapshots] and [TrainMarkov] also
+// learn the speed and the rate of turning in
+//
+//	dx = (v(x) + Speed·c) dt + √(2 D(x)) dW,
+//
+// where the orientation's x component, c, is never observed. To forecast from the middle
+// of a run, call [Markov.From] first, or the orientations start uniform.
+// A [Solution] takes only passive systems.
 package pinn

@@ -66,3 +66,48 @@ func ExampleOpenShards() {
 	// shard 1/3 is missing
 	// 1000 11 44044 <nil>
 }
+
+// A simulation streams to a Parquet file, and is read back frame by frame.
+func ExampleNewWriter() {
+	system := langevin.System{Drift: langevin.Constant(0), Diffusion: langevin.Constant(1)}
+	settings := langevin.Settings{Particles: 100, Steps: 100, SaveEvery: 50, Dt: 0.01, Seed: 1}
+	out, err := os.CreateTemp("", "*.parquet")
+	if err != nil {
+		log.Panic(err)
+	}
+	defer os.Remove(out.Name()) //nolint:errcheck // it is only tidying
+	writer, err := trackio.NewWriter(out, trackio.WriteOptions{Format: trackio.LongParquet, Particles: settings.Particles, Dt: settings.Dt})
+	if err != nil {
+		log.Panic(err)
+	}
+	for frame, err := range langevin.Frames(context.Background(), system, settings) {
+		if err == nil {
+			err = writer.Write(frame)
+		}
+		if err != nil {
+			log.Panic(err)
+		}
+	}
+	if _, err := writer.Close(); err != nil { // a Parquet file holds its own manifest
+		log.Panic(err)
+	}
+	if err := out.Close(); err != nil {
+		log.Panic(err)
+	}
+
+	in, err := trackio.Open(out.Name())
+	if err != nil {
+		log.Panic(err)
+	}
+	defer in.Close()
+	for frame, err := range in.Frames(trackio.ReadOptions{}) {
+		if err != nil {
+			log.Panic(err)
+		}
+		fmt.Printf("t = %g: %d positions\n", frame.T, len(frame.X))
+	}
+	// Output:
+	// t = 0: 100 positions
+	// t = 0.5: 100 positions
+	// t = 1: 100 positions
+}
