@@ -54,9 +54,10 @@ func decayFarAbove(v, d float64, a langevin.Activity) float64 {
 		for k := 1; k < modes; k++ {
 			n := float64(k)
 			decay, coupling := n*(n+1), n/math.Sqrt(4*n*n-1)
-			if a.Kind == langevin.RunAndTumble {
+			if modes == 2 {
 				coupling = 1
-			} else if a.Kind == langevin.Brownian2D {
+			}
+			if a.Kind == langevin.Brownian2D {
 				decay, coupling = n*n, math.Sqrt(max(2/n, 1))/2
 			}
 			matrix.SetSym(k, k, -a.Rate*decay)
@@ -135,14 +136,15 @@ func TestFirstPassageOfARunningParticle(t *testing.T) {
 func TestResumingRebuildsTheOrientations(t *testing.T) {
 	box, grid := swimming(system(t, "-0.3", "0.1", 1, langevin.Box(0, 2)), langevin.RunAndTumble, 1, 0.5), histogram.Grid{Max: 2, Cells: 100}
 	want, s := solve(t, box, grid, 0.7, 1.2), solver(t, box, grid)
-	miss := func(begin func(histogram.Density) (fokkerplanck.State, error)) float64 {
-		state, err := begin(want[0])
+	miss := func(s *fokkerplanck.Solver) float64 {
+		state, err := s.Start(want[0])
 		require.NoError(t, err)
 		require.NoError(t, state.Advance(t.Context(), 0.5))
 		return histogram.L1(want[1], state.Density())
 	}
-	assert.Less(t, miss(s.Resume), allowed)
-	assert.Greater(t, miss(s.Start), 0.05, "position alone is not Markovian")
+	assert.Less(t, miss(s), allowed)
+	box.Start.T = 0.7
+	assert.Greater(t, miss(solver(t, box, grid)), 0.05, "position alone is not Markovian")
 
 	_, err := s.Rates(t.Context(), 1)
 	assert.ErrorIs(t, err, fokkerplanck.ErrActive)

@@ -26,7 +26,6 @@
 // For a run-and-tumble particle R P is P(-c) - P(c). For an active Brownian one R is the
 // Laplacian on the circle or the sphere. The same chain then also hops between orientations.
 //
-// [Solver.Solve] gives the density in x, and [Solver.Joints] the joint one. To take up a run
-// midway use [Solver.Resume], since [Solver.Start] makes the orientations uniform.
+// [Solver.Solve] gives the density in x, and [Solver.Joints] the joint one.
 // [Solver.Rates] and a [Stencil] take only passive systems.
 package fokkerplanck

@@ -12,21 +12,11 @@ import (
 	"github.com/driftwell-sci/driftwell/internal/chain"
 )
 
-// Resume is [Solver.Start] for a density on the solver's grid, at a time after the system's own start.
-//
-// A density in x does not say which way active particles face, and those that have been running for a while
-// are far from uniform. So the state runs from the system's own start up to d's time, and from there on has
-// d's positions with the orientations that it found at each. For a passive system Resume is Start.
-func (s *Solver) Resume(d histogram.Density) (State, error) {
-	switch {
-	case d.Grid != s.grid:
-		return nil, fmt.Errorf("the density has %v, but the solver has %v", d.Grid, s.grid)
-	case !(d.T >= s.system.Start.T):
-		return nil, fmt.Errorf("a run that starts at t = %v cannot resume at t = %v", s.system.Start.T, d.T)
-	}
-	plain, err := s.Start(d)
-	if err != nil || !s.system.Active.Propels() {
-		return plain, err
+// resume returns an active state that runs from the system's own start up to d's time,
+// and from there on has d's positions with the orientations that it found at each.
+func (s *Solver) resume(d histogram.Density) (State, error) {
+	if d.Grid != s.grid {
+		return nil, fmt.Errorf("to take up an active run at t = %v, the density needs the solver's %v, not %v", d.T, s.grid, d.Grid)
 	}
 	st, err := s.ownState()
 	if err != nil {

@@ -84,7 +84,9 @@ func NewSolver(system langevin.System, grid histogram.Grid, settings Settings) (
 }
 
 // Start returns a state that begins as the density d, on any grid, at its time.
-// Orientations start uniform; see also [Solver.Resume].
+//
+// A density in x does not say which way active particles face. If d is later than the system's own
+// start, they face as the run from there would have them, and d must be on the solver's grid. Otherwise orientations are uniform.
 //
 // If d has a mass below 1 and is cut off by an open end of its grid, the tail
 // is continued beyond the grid as a Gaussian, with at most the missing mass,
@@ -96,6 +98,9 @@ func (s *Solver) Start(d histogram.Density) (State, error) {
 	from, err := s.fromDensity(d, true)
 	if err != nil {
 		return nil, err
+	}
+	if s.system.Active.Propels() && d.T > s.system.Start.T {
+		return s.resume(d)
 	}
 	return s.newState(from)
 }
@@ -128,7 +133,12 @@ func each[T Frame | Joint | histogram.Density](ctx context.Context, s *Solver, t
 		st, err := s.ownState()
 		now := s.system.Start.T
 		for i := 0; i < len(times) && err == nil; i++ {
-			if err = st.Advance(ctx, times[i]-now); err != nil {
+			if times[i] < now {
+				err = fmt.Errorf("the times must not decrease from the start's, but %v follows %v", times[i], now)
+			} else {
+				err = st.Advance(ctx, times[i]-now)
+			}
+			if err != nil {
 				break
 			}
 			d := st.Density()

@@ -20,9 +20,6 @@ const (
 	Right
 )
 
-// String is "none", "left" or "right".
-func (s Side) String() string { return [...]string{"none", "left", "right"}[s] }
-
 // An Exit is when and where a particle was absorbed. For one that is still
 // inside, Wall is [None] and T is the end of the run.
 type Exit struct {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"slices"
+	"sync"
 
 	"github.com/driftwell-sci/driftwell/histogram"
 	"github.com/driftwell-sci/driftwell/internal/kernel"
@@ -108,31 +110,32 @@ func Histograms(ctx context.Context, system System, settings Settings, grid hist
 	if err := grid.Validate(); err != nil {
 		return nil, err
 	}
-	copies := MaxHistogramCells / grid.Cells / r.Frames()
-	if copies == 0 {
+	fitting := MaxHistogramCells / grid.Cells / r.Frames()
+	if fitting == 0 {
 		return nil, fmt.Errorf("%d frames of %d cells are over the limit of %d", r.Frames(), grid.Cells, MaxHistogramCells)
 	}
-	r.workers = min(r.workers, copies)
-
-	counts := make([][]*histogram.Counts, r.workers) // a copy for each worker, so that none writes to another's
-	for worker := range counts {
-		counts[worker] = make([]*histogram.Counts, r.Frames())
-		for frame := range counts[worker] {
-			if counts[worker][frame], err = histogram.NewCounts(grid); err != nil {
-				return nil, err
-			}
+	// Each worker counts in a copy of its own, until those take 64 MiB. Further workers share them, frame by frame.
+	copies := min(max(fitting/16, 1), r.workers)
+	counts, locks := make([]*histogram.Counts, copies*r.Frames()), make([]sync.Mutex, copies*r.Frames())
+	for i := range counts {
+		if counts[i], err = histogram.NewCounts(grid); err != nil {
+			return nil, err
 		}
 	}
-	err = r.blockByBlock(ctx, func(worker, frame, _ int, x []float64) { counts[worker][frame].Add(x) })
+	err = r.blockByBlock(ctx, func(worker, frame, _ int, x []float64) {
+		i := worker%copies*r.Frames() + frame
+		locks[i].Lock()
+		counts[i].Add(x)
+		locks[i].Unlock()
+	})
 	if err != nil {
 		return nil, err
 	}
-	for _, others := range counts[1:] {
-		for frame, other := range others {
-			counts[0][frame].Merge(other)
-		}
+	sums := slices.Clone(counts[:r.Frames()])
+	for i, other := range counts[r.Frames():] {
+		sums[i%r.Frames()].Merge(other)
 	}
-	return counts[0], nil
+	return sums, nil
 }
 
 // Record simulates the system into dst, frame after frame: particle i of frame

@@ -206,3 +206,14 @@ func TestCancellationStopsWithinAFrame(t *testing.T) {
 	_, err := langevin.Histograms(ctx, well, endless, histogram.Grid{Max: 1, Cells: 1})
 	assert.ErrorIs(t, err, context.Canceled)
 }
+
+func TestRecordTracksHoldsTheFrames(t *testing.T) {
+	settings := langevin.Settings{Particles: 700, Steps: 25, SaveEvery: 10, Dt: 0.01, Seed: 3}
+	tracks, err := langevin.RecordTracks(t.Context(), well, settings)
+	require.NoError(t, err)
+	for k, frame := range frames(t, well, settings) {
+		for i, x := range frame.X {
+			require.Equal(t, []float64{frame.T, x}, []float64{tracks[i].T[k], tracks[i].X[k]})
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package langevin
 
 import (
+	"context"
 	"fmt"
 	"math"
 )
@@ -63,4 +64,29 @@ func (tracks Tracks) Ends() (first, last Frame) {
 		}
 	}
 	return first, last
+}
+
+// RecordTracks simulates the system, and returns each particle's positions at the saved frames. The tracks share one slice of times.
+func RecordTracks(ctx context.Context, system System, settings Settings) (Tracks, error) {
+	r, err := newRun(system, settings)
+	if err != nil {
+		return nil, err
+	}
+	frames := r.Frames()
+	if frames > MaxFrameParticles/r.Particles {
+		return nil, fmt.Errorf("%d frames of %d particles are over the limit of %d positions", frames, r.Particles, MaxFrameParticles)
+	}
+	tracks, times, all := make(Tracks, r.Particles), r.Times(r.Start.T), make([]float64, frames*r.Particles)
+	for i := range tracks {
+		tracks[i] = Track{T: times, X: all[i*frames:][:frames:frames]}
+	}
+	err = r.blockByBlock(ctx, func(_, frame, first int, positions []float64) {
+		for i, x := range positions {
+			all[(first+i)*frames+frame] = x
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return tracks, nil
 }

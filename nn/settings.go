@@ -8,7 +8,7 @@ import (
 
 // Settings says how to train. Zero means the default given for each.
 type Settings struct {
-	Epochs    int      // 100
+	Epochs    int      // 100, or enough for 2,000 steps if that is more
 	BatchSize int      // 32
 	Schedule  Schedule // WarmupCosine(1e-3, 0)
 	Adam      Adam

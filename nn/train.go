@@ -28,15 +28,22 @@ type Result struct {
 	BestEpoch int
 }
 
+// leastSteps keeps the default number of epochs from leaving a small problem half trained.
+const leastSteps = 2000
+
 // Train fits the network to the problem, and leaves it with the weights of its
 // best epoch, even if it returns an error such as [ErrDiverged] or the context's.
 func Train(ctx context.Context, network *Network, problem Problem, settings Settings) (Result, error) {
+	given := settings.Epochs
 	settings, err := settings.complete()
 	if err != nil {
 		return Result{}, err
 	}
 	if len(problem.Training) == 0 {
 		return Result{}, errors.New("the problem has no Training samples")
+	}
+	if batches := (len(problem.Training)-1)/settings.BatchSize + 1; given == 0 {
+		settings.Epochs = max(settings.Epochs, (leastSteps-1)/batches+1)
 	}
 	trainer, err := NewTrainer(network, problem.Objective, settings)
 	if err != nil {

@@ -27,7 +27,9 @@ func TestClosedLoopOfSedimentingSwimmers(t *testing.T) {
 		assert.InEpsilon(t, 1.2, markov.System().Active.Speed, 0.005)
 		assert.InEpsilon(t, 0.8, markov.System().Active.Rate, 0.005)
 
-		markov, err := markov.From(system.Start)
+		_, err := markov.Start(frames[50])
+		require.ErrorContains(t, err, "Markov.From")
+		markov, err = markov.From(system.Start)
 		require.NoError(t, err)
 		assert.Less(t, score(t, rollout.ClosedLoop(t.Context(), markov, frames[50], times[50:]), frames[50:]).WorstL1(), 0.002)
 	}

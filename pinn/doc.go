@@ -33,7 +33,6 @@
 //
 //	dx = (v(x) + Speed·c) dt + √(2 D(x)) dW,
 //
-// where the orientation's x component, c, is never observed. To forecast from the middle
-// of a run, call [Markov.From] first, or the orientations start uniform.
+// where the orientation's x component, c, is never observed.
 // A [Solution] takes only passive systems.
 package pinn

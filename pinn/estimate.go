@@ -36,7 +36,7 @@ type Estimate struct {
 	age    float64
 }
 
-func newEstimate(fit *lawfit.Estimate, walls langevin.Walls, interval float64, settings MarkovSettings) (*Estimate, error) {
+func newEstimate(fit *lawfit.Estimate, walls langevin.Walls, interval float64, settings FitSettings) (*Estimate, error) {
 	law, err := fit.Law()
 	e := &Estimate{Active: law.Active, fit: fit, law: law, walls: walls, interval: interval, workers: settings.Workers}
 	e.SpeedError, e.RateError = fit.ActivityErrors()

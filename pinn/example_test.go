@@ -21,7 +21,7 @@ func ExampleTrainMarkov() {
 		t := 1 + 0.02*float64(k)
 		frames = append(frames, fokkerplanck.Gaussian{T: t, Mean: -0.7 * t, Std: math.Sqrt(2 * 0.4 * t)}.Density(grid))
 	}
-	markov, err := pinn.TrainMarkov(context.Background(), pinn.PropagatorProblem{Frames: frames}, pinn.MarkovSettings{})
+	markov, err := pinn.TrainMarkov(context.Background(), pinn.PropagatorProblem{Frames: frames}, pinn.FitSettings{})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -39,7 +39,7 @@ func ExampleLearnTracks() {
 		x = 0.98*x + math.Sqrt(2*0.5*0.01)*random.NormFloat64()
 		track.T, track.X = append(track.T, 0.01*float64(k)), append(track.X, x+0.05*random.NormFloat64())
 	}
-	estimate, err := pinn.LearnTracks(context.Background(), pinn.TrackProblem{Tracks: langevin.Tracks{track}}, pinn.MarkovSettings{})
+	estimate, err := pinn.LearnTracks(context.Background(), pinn.TrackProblem{Tracks: langevin.Tracks{track}}, pinn.FitSettings{})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -71,7 +71,7 @@ func ExampleTrainMarkov_active() {
 	}
 	// Origin says where the particles were when their orientations were uniform.
 	problem := pinn.PropagatorProblem{Frames: frames, Walls: swimmer.Walls, Active: langevin.RunAndTumble, Origin: &swimmer.Start}
-	markov, err := pinn.TrainMarkov(ctx, problem, pinn.MarkovSettings{})
+	markov, err := pinn.TrainMarkov(ctx, problem, pinn.FitSettings{})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -139,7 +139,7 @@ func ExampleLearnSnapshots() {
 		}
 		frames = append(frames, frame)
 	}
-	estimate, err := pinn.LearnSnapshots(context.Background(), pinn.SnapshotProblem{Frames: frames}, pinn.MarkovSettings{})
+	estimate, err := pinn.LearnSnapshots(context.Background(), pinn.SnapshotProblem{Frames: frames}, pinn.FitSettings{})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -95,7 +95,7 @@ func (e *Estimate) solve(ctx context.Context, law lawfit.Law, start langevin.Sta
 	if solver, err = fokkerplanck.NewSolver(system, grid, settings); err != nil {
 		return nil, err
 	}
-	return rollout.Collect(rollout.ClosedLoop(ctx, rollout.Func(solver.Resume), first[0], times))
+	return rollout.Collect(rollout.ClosedLoop(ctx, solver, first[0], times))
 }
 
 // originOf returns where active particles were some time before the ends of their tracks, and that time: enough

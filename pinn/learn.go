@@ -35,7 +35,7 @@ type TrackProblem struct {
 // LearnTracks finds the law from the exact likelihood of the transitions, so a long
 // interval causes no bias. The result does not depend on the units or the origin.
 // Read its [Estimate.Verdict] first: the data may not be a diffusion at all.
-func LearnTracks(ctx context.Context, problem TrackProblem, settings MarkovSettings) (*Estimate, error) {
+func LearnTracks(ctx context.Context, problem TrackProblem, settings FitSettings) (*Estimate, error) {
 	if err := errors.Join(problem.Tracks.Validate(), problem.Walls.Validate(), langevin.Activity{Kind: problem.Active}.Validate()); err != nil {
 		return nil, err
 	}
@@ -81,7 +81,7 @@ type SnapshotProblem struct {
 
 // LearnSnapshots finds the law under which the first snapshot most likely became the others.
 // Only a density that is still changing shows a law, and it shows far less of it than tracks do.
-func LearnSnapshots(ctx context.Context, problem SnapshotProblem, settings MarkovSettings) (*Estimate, error) {
+func LearnSnapshots(ctx context.Context, problem SnapshotProblem, settings FitSettings) (*Estimate, error) {
 	if err := errors.Join(problem.Walls.Validate(), langevin.Activity{Kind: problem.Active}.Validate()); err != nil {
 		return nil, err
 	}

@@ -52,7 +52,7 @@ func (r recording) film(t *testing.T, system langevin.System) langevin.Tracks {
 
 func learn(t *testing.T, problem pinn.TrackProblem) *pinn.Estimate {
 	t.Helper()
-	estimate, err := pinn.LearnTracks(t.Context(), problem, pinn.MarkovSettings{})
+	estimate, err := pinn.LearnTracks(t.Context(), problem, pinn.FitSettings{})
 	require.NoError(t, err)
 	return estimate
 }
@@ -164,7 +164,7 @@ func TestArtefactsOfTheRecording(t *testing.T) {
 		"rounded to 1":        pixels(1),
 		"give periodic walls": each(film.film(t, free(1, 1)), langevin.Ring(0, 2*math.Pi).Wrap),
 	} {
-		_, err := pinn.LearnTracks(t.Context(), pinn.TrackProblem{Tracks: tracks}, pinn.MarkovSettings{})
+		_, err := pinn.LearnTracks(t.Context(), pinn.TrackProblem{Tracks: tracks}, pinn.FitSettings{})
 		assert.ErrorContains(t, err, want)
 	}
 }
@@ -181,7 +181,7 @@ func TestTheLawDoesNotDependOnUnitsOriginWorkersOrRowsOfNaN(t *testing.T) {
 				}
 			}
 		}
-		estimate, err := pinn.LearnTracks(t.Context(), pinn.TrackProblem{Tracks: changed}, pinn.MarkovSettings{Workers: workers})
+		estimate, err := pinn.LearnTracks(t.Context(), pinn.TrackProblem{Tracks: changed}, pinn.FitSettings{Workers: workers})
 		require.NoError(t, err)
 		grid := histogram.Grid{Min: origin - length, Max: origin + length, Cells: 3}
 		markov, err := estimate.Markov(grid)
@@ -284,7 +284,7 @@ func TestSnapshotsGiveTheLaw(t *testing.T) {
 			}
 		}
 	}
-	estimate, err := pinn.LearnSnapshots(t.Context(), pinn.SnapshotProblem{Frames: frames}, pinn.MarkovSettings{})
+	estimate, err := pinn.LearnSnapshots(t.Context(), pinn.SnapshotProblem{Frames: frames}, pinn.FitSettings{})
 	require.NoError(t, err)
 	assertLaw(t, estimate, system, -0.9, 1.2, [2]float64{0.12, 0.05})
 
@@ -298,7 +298,7 @@ func TestSnapshotsGiveTheLaw(t *testing.T) {
 		steady[k].T = float64(k)
 	}
 	for want, frames := range map[string][]langevin.Frame{"a steady density": steady, "too little data": frames[:2], "out of order": {frames[1], frames[0]}} {
-		_, err := pinn.LearnSnapshots(t.Context(), pinn.SnapshotProblem{Frames: frames}, pinn.MarkovSettings{})
+		_, err := pinn.LearnSnapshots(t.Context(), pinn.SnapshotProblem{Frames: frames}, pinn.FitSettings{})
 		assert.ErrorContains(t, err, want)
 	}
 }
@@ -338,7 +338,7 @@ func TestBadTracksAreRefused(t *testing.T) {
 		"out of order":         {{T: []float64{1, 1}, X: []float64{0, 0}}},
 		"x = +Inf":             series(500, func(int) float64 { return math.Inf(1) }),
 	} {
-		_, err := pinn.LearnTracks(t.Context(), pinn.TrackProblem{Tracks: tracks}, pinn.MarkovSettings{})
+		_, err := pinn.LearnTracks(t.Context(), pinn.TrackProblem{Tracks: tracks}, pinn.FitSettings{})
 		assert.ErrorContains(t, err, want)
 	}
 }

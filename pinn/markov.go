@@ -1,6 +1,8 @@
 package pinn
 
 import (
+	"fmt"
+
 	"github.com/driftwell-sci/driftwell/fokkerplanck"
 	"github.com/driftwell-sci/driftwell/histogram"
 	"github.com/driftwell-sci/driftwell/internal/lawfit"
@@ -15,10 +17,10 @@ import (
 // where L is the law's Fokker-Planck operator, on the lattice of a [fokkerplanck.Solver].
 // The law of an active particle also has a speed and a rate, and P is then a density in position and orientation.
 type Markov struct {
-	header  markovHeader
-	law     lawfit.Law
-	solver  *fokkerplanck.Solver
-	resumes bool
+	header markovHeader
+	law    lawfit.Law
+	solver *fokkerplanck.Solver
+	begun  bool // the solver has the start of the run
 }
 
 type markovHeader struct {
@@ -47,27 +49,27 @@ func (m *Markov) solving(system langevin.System) (*Markov, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Markov{m.header, m.law, solver, m.resumes}, nil
+	return &Markov{m.header, m.law, solver, m.begun}, nil
 }
 
 // Start returns a state that begins as d, at any time, and takes steps of any length.
-// Active particles start with uniform orientations, unless the propagator is that of [Markov.From].
+// Active particles get their orientations from the origin of their run, as in [fokkerplanck.Solver.Start].
+// A model that was loaded or estimated has none, and takes only a start at t = 0 until [Markov.From] gives it one.
 func (m *Markov) Start(d histogram.Density) (fokkerplanck.State, error) {
 	if err := checkInput(d, m.header.Grid); err != nil {
 		return nil, err
 	}
-	if m.resumes {
-		return m.solver.Resume(d)
+	if m.law.Active.Propels() && !m.begun && d.T > 0 {
+		return nil, fmt.Errorf("a density at t = %v does not say which way active particles face: give the origin of their run to Markov.From", d.T)
 	}
 	return m.solver.Start(d)
 }
 
-// From returns the propagator for the later frames of a run that began at origin. It rebuilds the
-// orientations of active particles from there, as [fokkerplanck.Solver.Resume] does.
+// From returns the propagator for a run that began at origin, with uniform orientations. Only active particles need that.
 func (m *Markov) From(origin langevin.Start) (*Markov, error) {
 	system := m.System()
 	system.Start = origin
-	resuming := Markov{header: m.header, law: m.law, resumes: true}
+	resuming := Markov{header: m.header, law: m.law, begun: true}
 	return resuming.solving(system)
 }
 

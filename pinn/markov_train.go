@@ -13,9 +13,9 @@ import (
 	"github.com/driftwell-sci/driftwell/langevin"
 )
 
-// MarkovSettings says how to train a [Markov] propagator. There is nothing to
+// FitSettings says how to fit a law, to frames or to measured positions. There is nothing to
 // tune and nothing random: the data chooses how smooth the law is.
-type MarkovSettings struct {
+type FitSettings struct {
 	// Workers is the most goroutines to use; 0 means one for each core.
 	Workers int
 	// Progress, if not nil, is told the fraction done.
@@ -28,7 +28,7 @@ type MarkovSettings struct {
 // Where no particle went the frames say nothing, so it returns the smoothest
 // law that reproduces them in closed loop: constants if they do, else straight
 // lines, and otherwise the shape that the evidence favours.
-func TrainMarkov(ctx context.Context, problem PropagatorProblem, settings MarkovSettings) (*Markov, error) {
+func TrainMarkov(ctx context.Context, problem PropagatorProblem, settings FitSettings) (*Markov, error) {
 	p, err := newPairs(problem)
 	if err != nil {
 		return nil, err
@@ -50,7 +50,11 @@ func TrainMarkov(ctx context.Context, problem PropagatorProblem, settings Markov
 		return nil, err
 	}
 	progress(1)
-	return newMarkov(markovHeader{timing: p.timing(), Scales: law.Scales, Walls: p.Walls, Miss: miss}, law.Network)
+	m, err := newMarkov(markovHeader{timing: p.timing(), Scales: law.Scales, Walls: p.Walls, Miss: miss}, law.Network)
+	if err != nil || p.Active == langevin.Passive {
+		return m, err
+	}
+	return m.From(frames.Origin)
 }
 
 // origin is where active particles were when their orientations were uniform.

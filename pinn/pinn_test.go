@@ -136,7 +136,7 @@ func TestDenseUnderTeacherForcing(t *testing.T) {
 
 func trainMarkov(t *testing.T, problem pinn.PropagatorProblem) *pinn.Markov {
 	t.Helper()
-	markov, err := pinn.TrainMarkov(t.Context(), problem, pinn.MarkovSettings{})
+	markov, err := pinn.TrainMarkov(t.Context(), problem, pinn.FitSettings{})
 	require.NoError(t, err)
 	return reload(t, markov, pinn.LoadMarkov)
 }
@@ -229,7 +229,7 @@ func TestMarkovKeepsASimpleLawWhenTheGridIsAtFault(t *testing.T) {
 func TestASteadyDensityIsRefused(t *testing.T) {
 	trap := langevin.System{Drift: langevin.Polynomial{0, -1}, Diffusion: langevin.Constant(1), Start: langevin.Start{Std: 1}}
 	frames := reference(t, trap, histogram.Grid{Min: -6, Max: 6, Cells: 60}, run.Times(0)[:20])
-	_, err := pinn.TrainMarkov(t.Context(), pinn.PropagatorProblem{Frames: frames}, pinn.MarkovSettings{})
+	_, err := pinn.TrainMarkov(t.Context(), pinn.PropagatorProblem{Frames: frames}, pinn.FitSettings{})
 	assert.ErrorContains(t, err, "a steady density")
 }
 
@@ -252,7 +252,7 @@ func TestTrainingDoesNotDependOnWorkers(t *testing.T) {
 	for i, workers := range []int{1, 5} {
 		dense, err := pinn.TrainDense(t.Context(), problem, pinn.NetworkSettings{Dropout: 0.1, Training: nn.Settings{Epochs: 4, Workers: workers}})
 		require.NoError(t, err)
-		markov, err := pinn.TrainMarkov(t.Context(), problem, pinn.MarkovSettings{Workers: workers})
+		markov, err := pinn.TrainMarkov(t.Context(), problem, pinn.FitSettings{Workers: workers})
 		require.NoError(t, err)
 		require.NoError(t, errors.Join(dense.Save(&files[i]), markov.Save(&files[i])))
 	}
@@ -276,7 +276,7 @@ func TestBadProblemsAreRefused(t *testing.T) {
 		"start 3":             {Frames: frames, Starts: []int{3}},
 		"canceled":            {Frames: frames},
 	} {
-		_, err := pinn.TrainMarkov(cancelled, problem, pinn.MarkovSettings{})
+		_, err := pinn.TrainMarkov(cancelled, problem, pinn.FitSettings{})
 		assert.ErrorContains(t, err, want)
 		_, err = pinn.TrainDense(cancelled, problem, pinn.NetworkSettings{})
 		assert.ErrorContains(t, err, want)

@@ -76,9 +76,11 @@ const sure = 4
 func (r Residuals) objections(exposure float64) (objections []string) {
 	for k, correlation := range r.Autocorrelation {
 		if correlation -= r.FromCamera[k]; math.Abs(correlation) > max(0.06, sure*r.AutocorrelationError[k]) {
-			objection := fmt.Sprintf("a step remembers the one %d before it (correlation %+.2f)", k+1, correlation)
+			objection := fmt.Sprintf("a step remembers earlier ones (at lag %d, the correlation is %+.2f)", k+1, correlation)
 			if k == 0 && correlation > 0 && correlation < 0.27 && exposure == 0 {
 				objection += ", as it would if the camera's exposure, which was not given, blurred the motion"
+			} else if correlation > 0 {
+				objection += ", as it would if the particles were active"
 			}
 			objections = append(objections, objection)
 			break

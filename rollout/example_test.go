@@ -69,9 +69,8 @@ func ExampleTeacherForced() {
 	// closed loop: L1 1.37
 }
 
-// A density in x does not say which way active particles face. The solver's Start
-// takes them as uniform, and its Resume rebuilds them from the system's own start.
-func ExampleFunc() {
+// A density in x does not say which way active particles face. The solver rebuilds that from the system's own start.
+func ExampleClosedLoop_active() {
 	ctx, times := context.Background(), []float64{0.5, 1}
 	swimmer := langevin.System{
 		Drift: langevin.Constant(0), Diffusion: langevin.Constant(0.1), Walls: langevin.Box(-1, 1),
@@ -85,14 +84,10 @@ func ExampleFunc() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	for _, propagator := range []rollout.Propagator{solver, rollout.Func(solver.Resume)} {
-		forecast, err := rollout.Collect(rollout.ClosedLoop(ctx, propagator, truth[0], times[1:]))
-		if err != nil {
-			log.Fatal(err)
-		}
-		fmt.Printf("L1 %.2f\n", histogram.L1(forecast[0], truth[1]))
+	forecast, err := rollout.Collect(rollout.ClosedLoop(ctx, solver, truth[0], times[1:]))
+	if err != nil {
+		log.Fatal(err)
 	}
-	// Output:
-	// L1 0.26
-	// L1 0.00
+	fmt.Printf("L1 %.3f\n", histogram.L1(forecast[0], truth[1]))
+	// Output: L1 0.000
 }

@@ -30,12 +30,6 @@ type Propagator interface {
 	Start(d histogram.Density) (State, error)
 }
 
-// Func makes a propagator of a function, such as [fokkerplanck.Solver.Resume].
-type Func func(d histogram.Density) (State, error)
-
-// Start implements [Propagator].
-func (f Func) Start(d histogram.Density) (State, error) { return f(d) }
-
 // ClosedLoop starts p from start, and yields its density at each of the times,
 // which must not decrease. A failure is yielded once, and ends the sequence.
 func ClosedLoop(ctx context.Context, p Propagator, start histogram.Density, times []float64) iter.Seq2[histogram.Density, error] {

@@ -28,7 +28,7 @@ func model(t *testing.T) string {
 		time := 2 + float64(k)/100
 		frames = append(frames, fokkerplanck.Gaussian{T: time, Mean: -time, Std: math.Sqrt(time)}.Density(grid))
 	}
-	markov, err := pinn.TrainMarkov(t.Context(), pinn.PropagatorProblem{Frames: frames}, pinn.MarkovSettings{})
+	markov, err := pinn.TrainMarkov(t.Context(), pinn.PropagatorProblem{Frames: frames}, pinn.FitSettings{})
 	require.NoError(t, err)
 	var file bytes.Buffer
 	require.NoError(t, markov.Save(&file))

@@ -74,7 +74,7 @@ func run(ctx context.Context, job *cli.Job) error {
 }
 
 func (s *study) learn(ctx context.Context, progress func(float64)) error {
-	flags, path, fit := s.Settings.Learn, string(s.Settings.Data.File), pinn.MarkovSettings{Workers: s.Workers, Progress: progress}
+	flags, path, fit := s.Settings.Learn, string(s.Settings.Data.File), pinn.FitSettings{Workers: s.Workers, Progress: progress}
 	options := trackio.TrackOptions{
 		Columns: trackio.Columns{X: string(flags.X), T: string(flags.T), ID: string(flags.ID)}, Interval: flags.Interval.Or(0), Scale: flags.Scale.Or(0),
 	}

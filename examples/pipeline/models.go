@@ -82,7 +82,7 @@ func (s *study) trainDense(ctx context.Context, progress func(float64)) error {
 
 // trainMarkov sees no frame after the one at which its rollout starts.
 func (s *study) trainMarkov(ctx context.Context, progress func(float64)) (err error) {
-	s.markov, err = pinn.TrainMarkov(ctx, s.problem(s.reference[:s.seed+1], nil), pinn.MarkovSettings{Workers: s.Workers, Progress: progress})
+	s.markov, err = pinn.TrainMarkov(ctx, s.problem(s.reference[:s.seed+1], nil), pinn.FitSettings{Workers: s.Workers, Progress: progress})
 	if err != nil {
 		return err
 	}
@@ -101,7 +101,7 @@ func (s *study) learnFromTracks(ctx context.Context, progress func(float64)) err
 	}
 	var markov *pinn.Markov
 	problem := pinn.TrackProblem{Tracks: tracks, Walls: s.system.Walls, Active: s.kind(), Noise: new(0.0)} // a simulation has none
-	estimate, err := pinn.LearnTracks(ctx, problem, pinn.MarkovSettings{Workers: s.Workers, Progress: progress})
+	estimate, err := pinn.LearnTracks(ctx, problem, pinn.FitSettings{Workers: s.Workers, Progress: progress})
 	if err == nil {
 		markov, err = estimate.Markov(s.Settings.Grid())
 	}

@@ -13,13 +13,23 @@ import (
 	"github.com/driftwell-sci/driftwell/langevin/formula"
 )
 
-// The words, in the order of the library's constants.
 var (
-	conventions = []string{"ito", "stratonovich", "isothermal"}
-	schemes     = []string{"euler", "milstein", "weak2", "exact"}
-	wallKinds   = []string{"open", "reflecting", "absorbing", "periodic"}
-	activeKinds = []string{"passive", "run-and-tumble", "brownian-2d", "brownian-3d"}
+	conventions = wordsUpTo(langevin.Isothermal)
+	schemes     = wordsUpTo(langevin.Exact)
+	wallKinds   = wordsUpTo(langevin.Periodic)
+	activeKinds = wordsUpTo(langevin.Brownian3D)
 )
+
+// wordsUpTo names the library's constants of one type, in order.
+func wordsUpTo[E interface {
+	~int
+	fmt.Stringer
+}](last E) (words []string) {
+	for value := range last + 1 {
+		words = append(words, value.String())
+	}
+	return words
+}
 
 // System is the physical system.
 func (s *Settings) System() (system langevin.System, err error) {
@@ -78,7 +88,7 @@ func (s *Settings) ActiveKind() langevin.ActiveKind {
 // CheckActive refuses an [active] section that contradicts what a model has learned.
 func (s *Settings) CheckActive(learned langevin.Activity) error {
 	if s.Active.Kind != "" && s.ActiveKind() != learned.Kind {
-		return fmt.Errorf("active.kind is %q, but the model's particles are %q", s.Active.Kind, activeKinds[learned.Kind])
+		return fmt.Errorf("active.kind is %q, but the model's particles are %q", s.Active.Kind, learned.Kind)
 	}
 	agrees := func(key string, given *Real, learned float64) error {
 		if math.Abs(given.Or(learned)-learned) <= 0.2*learned { // more than a fit misses by

@@ -87,17 +87,17 @@ func (d *digest) addPositions(x []float64) {
 	}
 }
 
-// A Sum is the length and CRC-32C of a file.
-type Sum struct {
+// A fileSum is the length and CRC-32C of a file.
+type fileSum struct {
 	Bytes    int64  `json:"bytes"`
 	Checksum uint32 `json:"crc32c"`
 }
 
-func (d *digest) sum() Sum { return Sum{d.bytes, d.checksum} }
+func (d *digest) sum() fileSum { return fileSum{d.bytes, d.checksum} }
 
-func (m *Manifest) sum() Sum { return Sum{m.Bytes, m.Checksum} }
+func (m *Manifest) sum() fileSum { return fileSum{m.Bytes, m.Checksum} }
 
-func (s Sum) verify(listed Sum) error {
+func (s fileSum) verify(listed fileSum) error {
 	switch {
 	case s.Bytes != listed.Bytes:
 		return fmt.Errorf("it is truncated or damaged: its manifest lists %d bytes, not %d", listed.Bytes, s.Bytes)

@@ -9,8 +9,8 @@ import (
 	"github.com/driftwell-sci/driftwell/langevin"
 )
 
-// An Origin is what decides the bits of a shard, apart from which shard it is.
-type Origin struct {
+// A provenance is what decides the bits of a shard, apart from which shard it is.
+type provenance struct {
 	// Ensemble spells out the whole's [langevin.Settings].
 	Ensemble string `json:"ensemble"`
 	Kernel   string `json:"kernel"`
@@ -19,12 +19,12 @@ type Origin struct {
 	Settings     string `json:"settings"`
 }
 
-func (o ShardOptions) origin() Origin {
+func (o ShardOptions) origin() provenance {
 	e, architecture := o.Ensemble, runtime.GOARCH
 	if multiplyAdd(1+0x1p-30, 1-0x1p-30, -1) != 0 {
 		architecture += "+fma"
 	}
-	return Origin{
+	return provenance{
 		Ensemble: fmt.Sprintf("Particles %d, First %d, Steps %d, SaveEvery %d, Dt %v, Scheme %d, Seed %d, Stream %d",
 			e.Particles, e.First, e.Steps, max(e.SaveEvery, 1), e.Dt, int(e.Scheme), e.Seed, e.Stream),
 		Kernel: langevin.Kernel(), Architecture: architecture, Settings: o.Settings,
@@ -37,7 +37,7 @@ func (o ShardOptions) origin() Origin {
 func multiplyAdd(a, b, c float64) float64 { return a*b + c }
 
 // traits lists, in words, all that the shards of one ensemble have in common.
-func (m *ShardManifest) traits() []string {
+func (m *shardManifest) traits() []string {
 	kernel := m.Kernel
 	if kernel == "avx2" || kernel == "avx512" { // they give the same bits
 		kernel = "avx2 or avx512"

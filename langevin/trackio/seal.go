@@ -11,7 +11,7 @@ import (
 )
 
 // A sealable is stored with a checksum of its own, since its numbers give other files their meaning.
-type sealable interface{ Manifest | ShardManifest }
+type sealable interface{ Manifest | shardManifest }
 
 func saveSealed[M sealable](w io.Writer, m M) error {
 	text, err := json.Marshal(m)

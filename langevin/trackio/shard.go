@@ -54,30 +54,30 @@ type ShardOptions struct {
 	Settings string
 }
 
-// A ShardManifest describes the folder of a shard.
-type ShardManifest struct {
+// A shardManifest describes the folder of a shard.
+type shardManifest struct {
 	Version int `json:"version"`
 	Shard
 	// First and Particles are those of this shard.
 	First     int `json:"first"`
 	Particles int `json:"particles"`
-	Origin
+	provenance
 	// Histograms is the number of frames in counts.bin.
-	Histograms int            `json:"histograms"`
-	Files      map[string]Sum `json:"files"`
+	Histograms int                `json:"histograms"`
+	Files      map[string]fileSum `json:"files"`
 }
 
-func (o ShardOptions) manifest() (ShardManifest, error) {
+func (o ShardOptions) manifest() (shardManifest, error) {
 	part, err := o.Ensemble.Shard(o.Shard.Index, o.Shard.Count)
 	if err != nil {
-		return ShardManifest{}, err
+		return shardManifest{}, err
 	}
-	return ShardManifest{Version: shardVersion, Shard: o.Shard, First: part.First, Particles: part.Particles, Origin: o.origin()}, part.Validate()
+	return shardManifest{Version: shardVersion, Shard: o.Shard, First: part.First, Particles: part.Particles, provenance: o.origin()}, part.Validate()
 }
 
 // A storedShard is a folder and its manifest.
 type storedShard struct {
-	*ShardManifest
+	*shardManifest
 	folder string
 }
 
@@ -96,7 +96,7 @@ func readShard(folder string) (storedShard, error) {
 	} else if err != nil {
 		return storedShard{}, err
 	}
-	m, err := parseSealed[ShardManifest](text, shardVersion)
+	m, err := parseSealed[shardManifest](text, shardVersion)
 	if err != nil {
 		return storedShard{}, fmt.Errorf("%s: %w", path, err)
 	}
@@ -120,7 +120,7 @@ func (s storedShard) verify(ctx context.Context, unread string) error {
 		if errors.Is(err, fs.ErrNotExist) {
 			err = errors.New("it is missing, so the shard is damaged")
 		} else if err == nil {
-			err = Sum{info.Size(), listed.Checksum}.verify(listed)
+			err = fileSum{info.Size(), listed.Checksum}.verify(listed)
 		}
 		if err != nil {
 			return s.damaged(name, err)

@@ -13,7 +13,7 @@ import (
 // Its methods are not safe for concurrent use, but the writers that it returns may be used beside them.
 type ShardWriter struct {
 	create   func(name string) (io.WriteCloser, error)
-	manifest ShardManifest
+	manifest shardManifest
 	dt       float64
 	files    map[string]*shardFile
 
@@ -94,7 +94,7 @@ func (s *ShardWriter) WriteHistogram(h Histogram) (err error) {
 // Do not call it for a run that failed.
 func (s *ShardWriter) Close() error {
 	err := s.closeTrajectories()
-	s.manifest.Files = map[string]Sum{}
+	s.manifest.Files = map[string]fileSum{}
 	for name, file := range s.files {
 		err = cmp.Or(err, file.Flush(), file.Close())
 		s.manifest.Files[name] = file.digest.sum()

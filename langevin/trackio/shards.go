@@ -123,7 +123,7 @@ func checkMembers(sorted []storedShard, usual storedShard) (faults []error) {
 		switch has, wanted := contrast(part.likeness(), usual.likeness()); {
 		case has != wanted:
 			faults = append(faults, fmt.Errorf("%v is foreign: it has %s, where %v has %s", part, has, usual, wanted))
-		case last.ShardManifest != nil && part.Index == last.Index:
+		case last.shardManifest != nil && part.Index == last.Index:
 			faults = append(faults, fmt.Errorf("%v is repeated: it is also in %s", part, last.folder))
 		default:
 			last = part
