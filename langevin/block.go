@@ -148,6 +148,9 @@ func (s *stepper) takeSteps(b *block, steps int) error {
 	if b.roster != nil {
 		b.dropEmptyPairs()
 	}
+	if b.step%checkEvery >= steps && b.step < s.Steps {
+		return nil
+	}
 	return s.explain(b, nil)
 }
 

@@ -3,6 +3,7 @@ package langevin
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"sync"
 
 	"github.com/driftwell-sci/driftwell/internal/clock"
@@ -92,9 +93,11 @@ func (r *run) time(step int) float64 { return clock.After(r.Start.T, step, r.Dt)
 
 func (r *run) particleSteps() float64 { return float64(r.Particles) * float64(r.Steps) }
 
-// firstParticle deals whole groups to the blocks as evenly as it can.
+// firstParticle deals whole groups to the blocks as evenly as it can, so that every stretch of blocks has its share.
 func (r *run) firstParticle(block int) int {
-	return r.First + min((block*(r.groups/r.blocks)+min(block, r.groups%r.blocks))*kernel.Group, r.Particles)
+	high, low := bits.Mul64(uint64(block), uint64(r.groups))
+	group, _ := bits.Div64(high, low, uint64(r.blocks))
+	return r.First + min(int(group)*kernel.Group, r.Particles)
 }
 
 func (r *run) report(particleSteps int) {

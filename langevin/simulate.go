@@ -66,6 +66,9 @@ func (r *run) stream(ctx context.Context, yield func(Frame) bool) error {
 				if err := s.advance(ctx, &b, first+k); err != nil {
 					return err
 				}
+				if err := s.explain(&b, nil); err != nil { // before the frame is shown
+					return err
+				}
 				copy(positions[k*n+b.first-r.First:], s.positions(&b))
 			}
 			blocks[index] = b
@@ -159,5 +162,8 @@ func Record[T float32 | float64](ctx context.Context, dst []T, system System, se
 	ops := kernel.For[T]()
 	return r.blockByBlock(ctx, func(_, frame, first int, x []float64) {
 		ops.Narrow(dst[frame*r.Particles+first:][:len(x)], x)
+		if next := (frame+1)*r.Particles + first; next < len(dst) { // too far on for the processor to foresee
+			ops.Prefetch(dst[next:][:len(x)])
+		}
 	})
 }

@@ -119,6 +119,9 @@ func narrowF32AVX2(dst []float32, src []float64)
 func widenF32AVX2(dst []float64, src []float32)
 
 //go:noescape
+func prefetchF32AVX2(x []float32)
+
+//go:noescape
 func productF64AVX2(c []float64, start []float64, a []float64, b []float64, rows int, panels int, depth int, cRow int, cPanel int, startRow int, startPanel int, aRow int, aColumn int, bRow int, bPanel int)
 
 //go:noescape
@@ -159,3 +162,6 @@ func narrowF64AVX2(dst []float64, src []float64)
 
 //go:noescape
 func widenF64AVX2(dst []float64, src []float64)
+
+//go:noescape
+func prefetchF64AVX2(x []float64)

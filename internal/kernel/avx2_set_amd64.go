@@ -45,6 +45,7 @@ var avx2 = set{
 		softplus:   softplusF32AVX2,
 		narrow:     narrowF32AVX2,
 		widen:      widenF32AVX2,
+		prefetch:   prefetchF32AVX2,
 	},
 	f64: Ops[float64]{
 		product:    productF64AVX2,
@@ -61,5 +62,6 @@ var avx2 = set{
 		softplus:   softplusF64AVX2,
 		narrow:     narrowF64AVX2,
 		widen:      widenF64AVX2,
+		prefetch:   prefetchF64AVX2,
 	},
 }

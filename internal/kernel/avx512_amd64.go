@@ -119,6 +119,9 @@ func narrowF32AVX512(dst []float32, src []float64)
 func widenF32AVX512(dst []float64, src []float32)
 
 //go:noescape
+func prefetchF32AVX512(x []float32)
+
+//go:noescape
 func productF64AVX512(c []float64, start []float64, a []float64, b []float64, rows int, panels int, depth int, cRow int, cPanel int, startRow int, startPanel int, aRow int, aColumn int, bRow int, bPanel int)
 
 //go:noescape
@@ -159,3 +162,6 @@ func narrowF64AVX512(dst []float64, src []float64)
 
 //go:noescape
 func widenF64AVX512(dst []float64, src []float64)
+
+//go:noescape
+func prefetchF64AVX512(x []float64)

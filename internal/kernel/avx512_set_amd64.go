@@ -45,6 +45,7 @@ var avx512 = set{
 		softplus:   softplusF32AVX512,
 		narrow:     narrowF32AVX512,
 		widen:      widenF32AVX512,
+		prefetch:   prefetchF32AVX512,
 	},
 	f64: Ops[float64]{
 		product:    productF64AVX512,
@@ -61,5 +62,6 @@ var avx512 = set{
 		softplus:   softplusF64AVX512,
 		narrow:     narrowF64AVX512,
 		widen:      widenF64AVX512,
+		prefetch:   prefetchF64AVX512,
 	},
 }

@@ -14,6 +14,7 @@ type Ops[T Float] struct {
 	exp        func(dst, x []T)
 	narrow     func(dst []T, src []float64)
 	widen      func(dst []float64, src []T)
+	prefetch   func(x []T)
 
 	gelu, tanh, silu, softplus func(value, first, second, third, x []T)
 }
@@ -22,7 +23,7 @@ func portableOps[T Float]() Ops[T] {
 	return Ops[T]{
 		product: productGo[T], transpose: transposeGo[T], adam: adamGo[T],
 		mul: mulGo[T], addScaled: addScaledGo[T], addProduct: addProductGo[T], addTriple: addTripleGo[T],
-		exp: expGo[T], narrow: convertGo[T, float64], widen: convertGo[float64, T],
+		exp: expGo[T], narrow: convertGo[T, float64], widen: convertGo[float64, T], prefetch: func([]T) {},
 		gelu: activationGo[T](gelu), tanh: activationGo[T](tanh), silu: activationGo[T](silu), softplus: activationGo[T](softplus),
 	}
 }
@@ -105,6 +106,9 @@ func convertGo[To, From Float](dst []To, src []From) {
 		dst[i] = To(src[i])
 	}
 }
+
+// Prefetch asks for x to be brought into cache, and does not wait.
+func (o *Ops[T]) Prefetch(x []T) { o.prefetch(x) }
 
 // AdamStep holds the scalars of one Adam update, with bias correction folded into Rate and Epsilon.
 type AdamStep struct {

@@ -2,6 +2,7 @@ package main
 
 import (
 	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
 )
 
 func mul(e *emitter) {
@@ -66,5 +67,14 @@ func adam(e *emitter) {
 		c.store(square, v)
 		direction := e.div(m, e.add(e.sqrt(v), epsilon))
 		c.store(weights, e.accumulate(e.mul(c.load(weights), keep), direction, downhill))
+	})
+}
+
+func prefetch(e *emitter) {
+	e.begin("prefetch", "(x []T)")
+	x := base("x")
+	e.whileAtLeast(length("x"), lineBytes/e.size, func() {
+		PREFETCHT1(Mem{Base: x})
+		ADDQ(Imm(lineBytes), x)
 	})
 }

@@ -48,7 +48,7 @@ func main() {
 	for _, p := range []precision{single, double} {
 		fmt.Fprintf(&table, "f%d: Ops[%s]{\n", 8*p.size, p.goType)
 		define(p, product, transpose, adam, mul, addScaled, addProduct, addTriple, exp,
-			gelu, tanh, silu, softplus, narrow, widen)
+			gelu, tanh, silu, softplus, narrow, widen, prefetch)
 		table.WriteString("},\n")
 	}
 	table.WriteString("}\n")

@@ -40,23 +40,20 @@ func (e *emitter) generators(state reg.Register, vector int) generators {
 	return generators{e, Mem{Base: state, Disp: offset/wordBytes*groupBytes + offset%wordBytes}}
 }
 
-func (g generators) word(i int) vec {
-	return g.fresh(1, func(_ int, to reg.VecVirtual) { VMOVUPS(g.first.Offset(i*wordBytes), to) })
-}
+func (g generators) at(word int) places { return places{g.first.Offset(word * wordBytes)} }
 
 func (g generators) output() vec {
-	s0 := g.word(0)
-	return g.binary(VPADDQ, g.rotate(g.binary(VPADDQ, s0, g.word(3)), 23), s0)
+	s0 := g.apply(VMOVUPS, g.at(0))
+	return g.addIntegers(g.rotate(g.apply(VPADDQ, g.at(3), s0), 23), s0)
 }
 
 func (g generators) advance() {
-	store := func(i int, word vec) { VMOVUPS(word[0], g.first.Offset(i*wordBytes)) }
-	s0, s1 := g.word(0), g.word(1)
-	s2, s3 := g.xor(g.word(2), s0), g.xor(g.word(3), s1)
-	store(0, g.xor(s0, s3))
-	store(1, g.xor(s1, s2))
-	store(2, g.xor(s2, g.shift(VPSLLQ, s1, 17)))
-	store(3, g.rotate(s3, 45))
+	s0, s1 := g.apply(VMOVUPS, g.at(0)), g.apply(VMOVUPS, g.at(1))
+	s2, s3 := g.apply(VXORPS, g.at(2), s0), g.apply(VXORPS, g.at(3), s1)
+	g.at(0).store(g.xor(s0, s3))
+	g.at(1).store(g.xor(s1, s2))
+	g.at(2).store(g.xor(s2, g.shiftLeft(s1, 17)))
+	g.at(3).store(g.rotate(s3, 45))
 }
 
 func (e *emitter) rotate(a vec, bits int) vec {
@@ -71,51 +68,50 @@ func (e *emitter) rotate(a vec, bits int) vec {
 // undo each other, so each word gives its own pair at any vector width.
 func (e *emitter) boxMuller(dst, state reg.Register, unroll int) {
 	const lowHalves, highHalves = U8(0x88), U8(0xdd)
-	out := func(i, k int) Mem { return Mem{Base: dst, Disp: (2*i + k) * e.bytes} }
 	// Values wait in dst, since AVX2 has too few registers to keep them.
+	var radii, angles places
 	high := e.fresh(unroll, func(i int, to reg.VecVirtual) {
+		radii, angles = append(radii, Mem{Base: dst, Disp: 2 * i * e.bytes}), append(angles, Mem{Base: dst, Disp: (2*i + 1) * e.bytes})
 		a, b, low := e.generators(state, 2*i).output()[0], e.generators(state, 2*i+1).output()[0], e.register()
 		VSHUFPS(highHalves, b, a, to)
 		VSHUFPS(lowHalves, b, a, low)
-		VMOVUPS(to, out(i, 0))
-		VMOVUPS(low, out(i, 1))
+		VMOVUPS(to, radii[i])
+		VMOVUPS(low, angles[i])
 	})
-	waiting := func(k int) vec { return e.fresh(unroll, func(i int, to reg.VecVirtual) { VMOVUPS(out(i, k), to) }) }
 
 	// The generators advance in the gaps of the logarithm's long chain of dependent steps.
-	advanced := 0
-	advance := func() {
-		if advanced < 2*unroll {
-			e.generators(state, advanced).advance()
-			advanced++
-		}
-	}
-
+	advance := inTurn(2*unroll, func(i int) { e.generators(state, i).advance() })
 	scaled := e.add(e.unary(VCVTDQ2PS, e.abs(high)), e.constant(0.5)) // u·2³¹
 	advance()
 	rootHalf := uint64(math.Float32bits(math.Sqrt2 / 2))
 	parts := e.binary(VPSUBD, scaled, e.bits(rootHalf+31<<23))
 	f := e.sub(e.binary(VPADDD, e.and(parts, e.bits(1<<23-1)), e.bits(rootHalf)), e.constant(1))
-	series := e.repeat(e.constant(logSeries[len(logSeries)-1]), unroll)
-	for k := len(logSeries) - 2; k >= 0; k-- {
-		e.mulAdd(series, f, e.constant(logSeries[k]))
-		advance()
-	}
-	series = e.mul(series, f)
-	radius := e.sqrt(e.accumulate(series, e.unary(VCVTDQ2PS, e.shift(VPSRAD, parts, 23)), e.constant(-2*math.Ln2)))
-	// With a random sign on the radius, half a turn is enough and the angle needs no range reduction.
-	for i, signed := range e.xor(radius, e.sign(waiting(0))) {
-		VMOVUPS(signed, out(i, 0))
-	}
+	series := e.mul(e.hornerAround(logSeries, f, advance), f)
+	squares := e.accumulate(series, e.unary(VCVTDQ2PS, e.shift(VPSRAD, parts, 23)), e.constant(-2*math.Ln2))
 
-	angle := e.mul(e.unary(VCVTDQ2PS, waiting(1)), e.constant(0x1p-31)) // in quarter turns
+	// The slow square roots are likewise spread among the angle's steps. With a random
+	// sign on the radius, half a turn is enough and the angle needs no range reduction.
+	root := inTurn(unroll, func(i int) {
+		radii[i : i+1].store(e.xor(e.sqrt(squares[i:i+1]), e.apply(VANDPS, radii[i:i+1], e.signBit())))
+	})
+	root()
+	angle := e.mul(e.apply(VCVTDQ2PS, angles), e.constant(0x1p-31)) // in quarter turns
+	root()
 	square := e.mul(angle, angle)
-	sin, cos := e.mul(e.horner(sinSeries, square), angle), e.horner(cosSeries, square)
-	radius = waiting(0)
-	even, odd := e.mul(cos, radius), e.mul(sin, radius)
-	for k, unpack := range []instruction{VUNPCKLPS, VUNPCKHPS} {
-		for i, pairs := range e.binary(unpack, even, odd) {
-			VMOVUPS(pairs, out(i, k))
+	root()
+	sin := e.mul(e.hornerAround(sinSeries, square, root), angle)
+	even, odd := e.apply(VMULPS, radii, e.horner(cosSeries, square)), e.apply(VMULPS, radii, sin)
+	radii.store(e.binary(VUNPCKLPS, even, odd))
+	angles.store(e.binary(VUNPCKHPS, even, odd))
+}
+
+// inTurn returns a function that emits the next of some pieces of work, until none is left.
+func inTurn(pieces int, emit func(piece int)) func() {
+	done := 0
+	return func() {
+		if done < pieces {
+			emit(done)
+			done++
 		}
 	}
 }

@@ -50,6 +50,26 @@ func (e *emitter) binary(op instruction, a, b vec) vec {
 	return e.fresh(max(len(a), len(b)), func(i int, to reg.VecVirtual) { op(b.at(i), a.at(i), to) })
 }
 
+// places are where the registers of a vec lie in memory.
+type places []Mem
+
+func (p places) store(v vec) {
+	for i := range v {
+		VMOVUPS(v[i], p[i])
+	}
+}
+
+// apply takes the last operand of op straight from memory, which spares an instruction.
+func (e *emitter) apply(op instruction, last places, others ...vec) vec {
+	return e.fresh(len(last), func(i int, to reg.VecVirtual) {
+		operands := []Op{last[i]}
+		for _, other := range others {
+			operands = append(operands, other.at(i))
+		}
+		op(append(operands, to)...)
+	})
+}
+
 func (e *emitter) shift(op instruction, a vec, bits int) vec {
 	return e.fresh(len(a), func(i int, to reg.VecVirtual) { op(U8(bits), a[i], to) })
 }
@@ -118,10 +138,16 @@ func (e *emitter) mulAdd(a, b, c vec) vec {
 
 // horner evaluates a polynomial whose coefficients start with the constant term.
 func (e *emitter) horner(coefficients []float64, x vec) vec {
+	return e.hornerAround(coefficients, x, func() {})
+}
+
+// hornerAround emits other work after each step.
+func (e *emitter) hornerAround(coefficients []float64, x vec, between func()) vec {
 	last := len(coefficients) - 1
-	sum := e.fresh(len(x), func(_ int, to reg.VecVirtual) { VMOVAPS(e.constant(coefficients[last])[0], to) })
+	sum := e.repeat(e.constant(coefficients[last]), len(x))
 	for k := last - 1; k >= 0; k-- {
 		e.mulAdd(sum, x, e.constant(coefficients[k]))
+		between()
 	}
 	return sum
 }

@@ -1,0 +1,3 @@
+package trackio
+
+type ShardManifest = shardManifest
