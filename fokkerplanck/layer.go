@@ -32,7 +32,8 @@ func (l *layer) tally() {
 	l.inside = floats.Sum(l.masses)
 }
 
-func (l *layer) load(b beginning, compass chain.Compass) {
+func (l *layer) load(b beginning, compass chain.Compass, tolerance float64) {
+	l.Tolerance, l.Tail = tolerance/300, 1e-4*tolerance
 	l.lattice, l.compass, l.edges, l.vector, l.absorbed = nil, compass, b.edges, chain.NewVector(len(b.masses)*compass.Count()), b.absorbed
 	l.Forget()
 	compass.Spread(l.states(), b.masses)
@@ -51,7 +52,7 @@ func (l *layer) moveTo(d *domain, law langevin.Law, s span, t float64) (err erro
 		}
 		copy(l.compass.Facing(k, chain.Cells(vector)), moved.Values)
 	}
-	l.edges, l.vector = s.Edges(), vector
+	l.edges, l.vector, l.Endless = s.Edges(), vector, s.ends == [2]langevin.WallKind{}
 	floats.Scale(l.inside/floats.Sum(vector), vector) // takes back what the empty cells held
 	l.tally()
 	l.lattice, err = d.newLattice(law, l.compass, s, t)

@@ -43,7 +43,7 @@ func (s *state) catchUp(ctx context.Context) error {
 			low, high = min(low, s.from.window.Edge(i)), max(high, s.from.window.Edge(i+1))
 		}
 	}
-	s.spacing, s.pending = max(s.spacing, s.from.spacingFor((high-low)/4096)), false
+	s.spacing, s.pending, s.settled = max(s.spacing, s.from.spacingFor((high-low)/4096)), false, 0
 	if err := s.move(low-16*s.spacing, high+16*s.spacing); err != nil {
 		return err
 	}

@@ -163,7 +163,7 @@ func TestSolverErrors(t *testing.T) {
 	for want, err := range map[string]error{
 		"diffusion above 0":  reference(t.Context(), free(1, 0), 0, 1),
 		"Tolerance":          reference(t.Context(), free(1, 1), -1, 1),
-		"at least 0":         reference(t.Context(), varying, 0, 2, 1),
+		"must not decrease":  reference(t.Context(), varying, 0, 2, 1),
 		"canceled":           reference(cancelled, varying, 0, 1),
 		"the diffusion is -": reference(t.Context(), langevin.System{Drift: langevin.Constant(1), Diffusion: langevin.Polynomial{1, -0.1, -1}, Start: langevin.Start{X: 2}}, 0, 5),
 		"over the limit":     reference(t.Context(), langevin.System{Drift: langevin.Polynomial{1, 1, 1}, Diffusion: langevin.Constant(1e-20)}, 0, 1),

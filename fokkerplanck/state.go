@@ -27,6 +27,8 @@ type state struct {
 	spacing      float64 // before splitting
 	split        float64 // the number of cells that each becomes
 	orientations int
+	// settled is the time up to which the spacing needs no new estimate: that of a few hops.
+	settled float64
 
 	// later, if not nil, replaces the positions when the clock reaches its time, which is still pending at first.
 	later   *histogram.Density
@@ -35,14 +37,13 @@ type state struct {
 
 func (s *Solver) newState(from beginning) (*state, error) {
 	st := &state{solver: s, from: from, split: 1, orientations: leastOrientations, shadows: s.newShadows()}
-	st.fine.Tolerance = s.tolerance / 300
 	return st, st.restart()
 }
 
 func (s *state) now() float64 { return s.from.t + s.elapsed }
 
 func (s *state) restart() error {
-	s.elapsed, s.spacing, s.pending = 0, s.from.spacingFor(s.from.width), s.later != nil
+	s.elapsed, s.settled, s.spacing, s.pending = 0, 0, s.from.spacingFor(s.from.width), s.later != nil
 	for {
 		// Each trial starts from the given cells, so that they are interpolated only once.
 		if s.load(); s.fine.inside < chain.Vanished {
@@ -61,9 +62,9 @@ func (s *state) restart() error {
 
 func (s *state) load() {
 	active := s.solver.system.Active
-	s.fine.load(s.from, chain.NewCompass(active, s.orientations))
+	s.fine.load(s.from, chain.NewCompass(active, s.orientations), s.solver.tolerance)
 	for k := range s.shadows {
-		s.shadows[k].load(s.from, chain.NewCompass(active, s.orientations>>k))
+		s.shadows[k].load(s.from, chain.NewCompass(active, s.orientations>>k), s.solver.tolerance)
 	}
 }
 
@@ -140,7 +141,12 @@ func (s *state) move(low, high float64) error {
 func (s *state) adapt() error {
 	low, high := s.fine.support()
 	left, right := s.fine.touches(s.fine.vector, negligible, 0)
-	wanted := s.wantedSpacing()
+	wanted := s.spacing
+	if s.elapsed >= s.settled {
+		if wanted = s.wantedSpacing(); wanted == s.spacing && s.fine.operator != nil {
+			s.settled = s.elapsed + 64/s.fine.operator.Rate()
+		}
+	}
 	if left || right || wanted != s.spacing || 3*(high-low+32*s.spacing) < s.fine.Max-s.fine.Min {
 		s.spacing = wanted
 		return s.refit()

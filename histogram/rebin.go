@@ -19,7 +19,7 @@ func Rebin(grid Grid, t float64, edges, masses []float64) Density {
 	if len(edges) != len(masses)+1 {
 		panic("histogram: Rebin needs one more edge than masses")
 	}
-	d, width := NewDensity(grid, t), grid.Width()
+	width := grid.Width()
 	edge := func(i int) float64 {
 		if i > grid.Cells {
 			return math.Inf(1)
@@ -28,22 +28,26 @@ func Rebin(grid Grid, t float64, edges, masses []float64) Density {
 	}
 	next := sort.Search(grid.Cells+1, func(i int) bool { return edge(i) >= edges[0] })
 	cut := edge(next) // the first edge of the grid that is still ahead
-	deposit := func(edgeAbove int, mass float64) {
-		if edgeAbove > 0 && edgeAbove <= grid.Cells {
-			d.Values[edgeAbove-1] += mass / width
-		}
-	}
+	// sums has a place for what lies below each edge of the grid, and one for what lies above them all.
+	sums := make([]float64, grid.Cells+2)
 
 	var pieces []float64
 	for i, mass := range masses {
+		if edges[i+1] <= cut {
+			sums[next] += mass
+			continue
+		}
 		// Edges this close are the same edge, rounded differently.
-		snap := 1e-6 * min(edges[i+1]-edges[i], width)
+		snap := 1e-6 * (edges[i+1] - edges[i])
+		if snap > 1e-6*width {
+			snap = 1e-6 * width
+		}
 		for cut <= edges[i]+snap {
 			next++
 			cut = edge(next)
 		}
 		if mass == 0 || cut >= edges[i+1]-snap {
-			deposit(next, mass)
+			sums[next] += mass
 			continue
 		}
 
@@ -56,9 +60,11 @@ func Rebin(grid Grid, t float64, edges, masses []float64) Density {
 		pieces = append(pieces, max(mass-below, 0))
 		total := floats.Sum(pieces)
 		for k, piece := range pieces {
-			deposit(first+k, mass*(piece/total))
+			sums[first+k] += mass * (piece / total)
 		}
 	}
+	d := Density{Grid: grid, T: t, Values: sums[1 : grid.Cells+1 : grid.Cells+1]}
+	floats.Scale(1/width, d.Values)
 	return d
 }
 

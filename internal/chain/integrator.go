@@ -1,6 +1,7 @@
 package chain
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -20,6 +21,9 @@ type Generator interface {
 type Integrator struct {
 	uniformiser
 	implicit
+	convolver
+	// Endless says that neither end of the chain is a wall, and that the caller keeps the mass away from them.
+	Endless   bool
 	Tolerance float64 // of an implicit step, as a share of the mass
 	trial     float64 // the length that an implicit step is thought to allow
 	MostWork  float64 // at which [Integrator.Run] gives up, or 0
@@ -29,6 +33,16 @@ type Integrator struct {
 // implicitHops is the number of hops of uniformisation that cost as much as an implicit step.
 func (c *Chain) implicitHops() float64 { return 50 + 50*float64(c.Count()) }
 
+func (n *Integrator) convolves(o *Operator) bool { return n.Endless && o.uniform }
+
+// breakEven is the number of hops from which an implicit step is the cheaper.
+func (n *Integrator) breakEven(o *Operator) float64 {
+	if n.convolves(o) {
+		return 4 * MostHops
+	}
+	return o.implicitHops()
+}
+
 // A Step is one that was taken.
 type Step struct {
 	Dt       float64
@@ -37,6 +51,11 @@ type Step struct {
 
 // take returns the vector p after the given step from t. The result is valid until the next call.
 func (n *Integrator) take(ctx context.Context, g Generator, p []float64, t float64, s Step) ([]float64, error) {
+	if o := g.Fixed(); !s.implicit && n.convolves(o) {
+		next := n.convolve(&o.Chain, p, s.Dt, 1e-6*cmp.Or(n.Tail, 1e-11))
+		n.Work += float64(len(p)) * float64(len(n.taps)) / 4
+		return next, ctx.Err()
+	}
 	if !s.implicit {
 		next, err := n.exp(ctx, g.Fixed(), p, s.Dt)
 		n.Work += float64(len(p)) * float64(len(n.weights))
@@ -77,7 +96,7 @@ func (n *Integrator) Advance(ctx context.Context, g Generator, p []float64, t, m
 	for {
 		// What is left is divided evenly, so that no sliver remains.
 		s := Step{Dt: most / math.Ceil(most/n.trial), implicit: true}
-		if o := g.Fixed(); o != nil && o.rate*s.Dt < o.implicitHops() {
+		if o := g.Fixed(); o != nil && o.rate*s.Dt < n.breakEven(o) {
 			s = Step{Dt: min(most, MostHops/o.rate)}
 			if s.Dt > n.trial || s.Dt < most {
 				n.trial *= 1 + 30/o.implicitHops() // the density gets smoother, and an implicit step may pay again
@@ -108,7 +127,7 @@ func (n *Integrator) Advance(ctx context.Context, g Generator, p []float64, t, m
 // Follow takes a step that was found accurate on a like chain, by whichever method is cheaper on this one.
 func (n *Integrator) Follow(ctx context.Context, g Generator, p []float64, t float64, s Step) ([]float64, error) {
 	o := g.Fixed()
-	s.implicit = o == nil || o.rate*s.Dt > 1.1*MostHops || s.implicit && o.rate*s.Dt > 0.9*o.implicitHops()
+	s.implicit = o == nil || o.rate*s.Dt > 1.1*MostHops || s.implicit && o.rate*s.Dt > 0.9*n.breakEven(o)
 	return n.take(ctx, g, p, t, s)
 }
 

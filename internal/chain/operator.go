@@ -17,7 +17,7 @@ type Operator struct {
 	rate                      float64
 	fromLeft, stay, fromRight []float64
 	fromBelow, fromAbove      []float64 // between each orientation and the next
-	leaks                     bool
+	leaks, uniform            bool
 }
 
 // Set makes the operator that of c, and reuses its memory.
@@ -38,6 +38,7 @@ func (o *Operator) Set(c Chain) {
 		o.leaks = o.leaks || !c.Ring && c.Left[first]+c.Right[first+cells-1] > 0
 		o.fromLeft[first], o.fromRight[first+cells-1] = 0, 0
 	}
+	o.uniform = c.isUniform()
 	o.fromBelow, o.fromAbove = o.fromBelow[:0], o.fromAbove[:0]
 	for k := range len(c.up) - 1 {
 		o.fromBelow, o.fromAbove = append(o.fromBelow, c.up[k]/o.rate), append(o.fromAbove, c.down[k+1]/o.rate)
