@@ -27,31 +27,33 @@ const (
 
 type adam[T kernel.Float] struct {
 	*model[T]
-	objective Objective
-	settings  Settings
-	team      *team.Team
-	desks     []*desk
-	scratch   [][]T // a tile's gradient, for each worker
+	objective      Objective
+	settings       Settings
+	team           *team.Team
+	desks          []*desk
+	scratch, spare [][]T // room for a tile, for each worker
 
 	mean, square, remembered []T
 	steps                    int
+	tiles                    []*tile // from the first panels of all layers to their last
 
 	// The batch in hand.
-	samples   []int
-	training  bool
-	losses    []float64
-	whole     tape[T]
-	shares    []*share[T]
-	shareRows int
-	tiles     []tile
-	step      kernel.AdamStep
+	samples           []int
+	training          bool
+	losses            []float64
+	whole             tape[T]
+	shares, shareRows int
+	gradients         []T // of the shares, one after another
+	random            [mostShares]stream
+	step              kernel.AdamStep
 
 	runLoad, runScore, runShare, runTile func(worker, task int) // made once, so that a step allocates nothing
 }
 
-type share[T kernel.Float] struct {
-	gradient []T
-	random   rand.PCG
+// A stream is the random numbers of a share, on cache lines of their own.
+type stream struct {
+	rand.PCG
+	_ [112]byte
 }
 
 func (m *model[T]) newOptimiser(objective Objective, settings Settings) optimiser {
@@ -61,8 +63,11 @@ func (m *model[T]) newOptimiser(objective Objective, settings Settings) optimise
 	}
 	for range a.team.Size() {
 		a.desks = append(a.desks, newDesk(m.graph, objective.Derivatives))
-		a.scratch = append(a.scratch, kernel.Aligned[T](tileRows*tilePanels*m.line))
+		size := tileRows * tilePanels * m.line
+		a.scratch, a.spare = append(a.scratch, kernel.Aligned[T](size)), append(a.spare, kernel.Aligned[T](size))
 	}
+	m.eachTile(func(t *tile) { a.tiles = append(a.tiles, t) })
+	slices.SortStableFunc(a.tiles, func(s, t *tile) int { return s.panel*m.layers[t.node].padded - t.panel*m.layers[s.node].padded })
 	a.whole.team = a.team
 	a.runLoad = func(worker, row int) { a.loadRow(&a.whole, worker, row, row) }
 	a.runScore = func(worker, row int) { a.scoreRow(&a.whole, worker, row, row) }
@@ -73,8 +78,6 @@ func (m *model[T]) newOptimiser(objective Objective, settings Settings) optimise
 func (a *adam[T]) close() { a.team.Close() }
 
 func (a *adam[T]) large() bool { return len(a.samples) > smallBatch }
-
-func (a *adam[T]) sharesInUse() []*share[T] { return a.shares[:(len(a.samples)-1)/a.shareRows+1] }
 
 // run is the team's Run if the work is worth sharing.
 func (a *adam[T]) run(shared bool, tasks int, do func(worker, task int)) {
@@ -91,11 +94,12 @@ func (a *adam[T]) measure(samples []int, training bool) float64 {
 	n := len(samples)
 	a.samples, a.training, a.losses = samples, training, slices.Grow(a.losses[:0], n)[:n]
 	a.shareRows = max(leastShare, (n-1)/mostShares+1)
-	for len(a.shares)*a.shareRows < n {
-		a.shares = append(a.shares, new(share[T]))
-	}
+	a.shares = (n-1)/a.shareRows + 1
 	if a.large() {
-		a.team.Run(len(a.sharesInUse()), a.runShare)
+		if size := a.shares * len(a.weights); training && len(a.gradients) < size {
+			a.gradients = kernel.Aligned[T](size)
+		}
+		a.team.Run(a.shares, a.runShare)
 	} else {
 		a.whole.prepare(a.model, a.objective.Derivatives, n)
 		a.run(n*a.inputs >= sharedValues, n, a.runLoad)
@@ -117,7 +121,7 @@ func (a *adam[T]) dropout(share int) *rand.PCG {
 	if !a.training {
 		return nil
 	}
-	random := &a.shares[share].random
+	random := &a.random[share].PCG
 	random.Seed(a.settings.Seed, uint64(a.steps)*mostShares+uint64(share))
 	return random
 }
@@ -134,10 +138,7 @@ func (a *adam[T]) scoreRow(t *tape[T], worker, row, place int) {
 func (a *adam[T]) measureShare(worker, index int) {
 	t := a.tapes.Get() // likely the one that this core used last
 	defer a.tapes.Put(t)
-	s, random := a.shares[index], a.dropout(index)
-	if a.training && s.gradient == nil {
-		s.gradient = kernel.Aligned[T](len(a.weights))
-	}
+	random := a.dropout(index)
 	begin, end := index*a.shareRows, min((index+1)*a.shareRows, len(a.samples))
 	for first := begin; first < end; first += chunkRows {
 		t.prepare(a.model, a.objective.Derivatives, min(chunkRows, end-first))
@@ -153,34 +154,26 @@ func (a *adam[T]) measureShare(worker, index int) {
 		}
 		t.backward()
 		a.eachTile(func(tile *tile) {
-			sum := a.view(s.gradient, tile)
-			start := sum
-			if first == begin {
-				start = a.zeros
-			}
-			t.addGradient(sum, start, tile)
+			t.addGradient(a.view(a.gradients[index*len(a.weights):], tile), first > begin, tile, a.spare[worker])
 		})
 	}
 }
 
 // gather sets dst to the batch's gradient in one tile.
-func (a *adam[T]) gather(dst kernel.Panels[T], t *tile) {
+func (a *adam[T]) gather(dst kernel.Panels[T], t *tile, worker int) {
 	if !a.large() {
-		a.whole.addGradient(dst, a.zeros, t)
+		a.whole.addGradient(dst, false, t, a.spare[worker])
 		return
 	}
 	for panel := range t.panels {
-		sum := a.column(dst, t, panel)
-		clear(sum)
-		for _, s := range a.sharesInUse() {
-			a.ops.AddScaled(sum, a.column(a.view(s.gradient, t), t, panel), 1)
-		}
+		shares := kernel.Panels[T]{Data: a.view(a.gradients, t).From(0, panel).Data, Row: len(a.weights), Panel: a.line}
+		a.ops.Product(kernel.Panels[T]{Data: a.column(dst, t, panel), Panel: a.line}, a.zeros, a.one, shares, 1, t.rows, a.shares)
 	}
 }
 
 func (a *adam[T]) gradient() []float64 {
 	all := make([]T, len(a.weights))
-	a.eachTile(func(t *tile) { a.gather(a.view(all, t), t) })
+	a.eachTile(func(t *tile) { a.gather(a.view(all, t), t, 0) })
 	return a.unpack(all)
 }
 
@@ -192,19 +185,17 @@ func (a *adam[T]) update(rate float64) {
 		Beta1: s.Beta1, Beta2: s.Beta2, Rate: rate * rootSquareBias / meanBias, Epsilon: s.Epsilon * rootSquareBias,
 		Keep: 1 - rate*s.WeightDecay,
 	}
-	for i, l := range a.layers {
-		a.tiles = l.tiles
-		a.run(len(a.samples)*a.nodes[i].fanIn*(l.padded/a.line) >= sharedLines, len(l.tiles), a.runTile)
-	}
+	const adamRows = 16 // of a product that cost as much as an update
+	a.run((len(a.samples)+adamRows)*(len(a.weights)/a.line) >= sharedLines, len(a.tiles), a.runTile)
 }
 
 func (a *adam[T]) updateTile(worker, index int) {
-	t, step := &a.tiles[index], a.step
+	t, step := a.tiles[index], a.step
 	if t.link == nil {
 		step.Keep = 1 // biases do not decay
 	}
 	gradient := a.packed(a.scratch[worker], 0, t.rows)
-	a.gather(gradient, t)
+	a.gather(gradient, t, worker)
 	weights, mean, square := a.view(a.weights, t), a.view(a.mean, t), a.view(a.square, t)
 	for p := range t.panels {
 		a.ops.Adam(a.column(weights, t, p), a.column(mean, t, p), a.column(square, t, p), a.column(gradient, t, p), step)

@@ -25,11 +25,20 @@ func newDesk(g *graph, derivatives []Derivative) *desk {
 	return d
 }
 
+// fewValues is the length below which a loop converts faster than a kernel is called.
+const fewValues = 8
+
 // load sets the inputs of one row.
 func (t *tape[T]) load(row int, input []float64) {
 	for i := range t.nodes {
 		if n := &t.nodes[i]; n.isInput() {
-			t.ops.Narrow(t.row(i, t.records[i].out, 0, row), input[n.offset:][:n.Width])
+			if to, from := t.row(i, t.records[i].out, 0, row), input[n.offset:][:n.Width]; len(to) >= fewValues {
+				t.ops.Narrow(to, from)
+			} else {
+				for k, value := range from {
+					to[k] = T(value)
+				}
+			}
 		}
 	}
 }
@@ -37,16 +46,28 @@ func (t *tape[T]) load(row int, input []float64) {
 // score returns the loss of one row, and seeds the backward pass with weight times its gradient.
 func (t *tape[T]) score(d *desk, objective *Objective, row, sample int, weight float64) float64 {
 	last := len(t.nodes) - 1
-	r, width := &t.records[last], t.nodes[last].Width
+	r, width, stride := &t.records[last], t.nodes[last].Width, t.layers[last].stride
 	output, gradient := d.streams[:r.streams*width], d.streams[r.streams*width:]
 	for stream := range r.streams {
-		t.ops.Widen(output[stream*width:][:width], t.row(last, r.out, stream, row))
+		if to, from := output[stream*width:][:width], r.out[(stream*t.rows+row)*stride:][:width]; width >= fewValues {
+			t.ops.Widen(to, from)
+		} else {
+			for k, value := range from {
+				to[k] = float64(value)
+			}
+		}
 	}
 	clear(gradient)
 	loss := objective.Loss(d.gradient, d.output, sample)
-	floats.Scale(weight, gradient)
 	for stream := range r.streams {
-		t.ops.Narrow(t.row(last, r.delta, stream, row), gradient[stream*width:][:width])
+		if to, from := r.delta[(stream*t.rows+row)*stride:][:width], gradient[stream*width:][:width]; width >= fewValues {
+			floats.Scale(weight, from)
+			t.ops.Narrow(to, from)
+		} else {
+			for k, value := range from {
+				to[k] = T(weight * value)
+			}
+		}
 	}
 	return loss
 }

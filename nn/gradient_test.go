@@ -102,7 +102,7 @@ func TestTheRowsOfAJacobianMatchFiniteDifferences(t *testing.T) {
 	derivatives := []nn.Derivative{{Input: 1, Second: true}, {Input: 5}}
 	x, part := normals(3, 6*samples), func(seed uint64) []float64 { return normals(seed, 3*samples) }
 	weights := nn.Jet{Value: part(4), First: [][]float64{part(5), part(6)}, Second: [][]float64{part(7), nil}}
-	for _, architecture := range []nn.Architecture{composed(nn.Tanh, 0.5), nn.Dense(6, nn.Layers(nn.GELU, 8, 16, 3)...)} {
+	for _, architecture := range []nn.Architecture{composed(nn.Tanh, 0.5), nn.Dense(6, nn.Layers(nn.GELU, 8, 16, 3)...), nn.Dense(6, nn.Layers(nn.Tanh, 64)...).Then(nn.Layer{Width: 2}, nn.Layer{Width: 3})} {
 		network := build(t, architecture, nn.Float64)
 		parameters := network.Parameters()
 		stride := len(parameters) + 2
@@ -126,8 +126,11 @@ func TestGradientsOfRandomShapes(t *testing.T) {
 	proptest.Check(t, func(t *rapid.T) {
 		inputs := rapid.IntRange(1, 110).Draw(t, "inputs")
 		architecture := nn.Dense(inputs)
-		for _, width := range rapid.SliceOfN(rapid.IntRange(1, 110), 1, 3).Draw(t, "widths") {
+		for _, width := range rapid.SliceOfN(rapid.OneOf(rapid.IntRange(1, 110), rapid.SampledFrom([]int{64, 128, 300})), 1, 2).Draw(t, "widths") {
 			architecture = architecture.Then(nn.Layer{Width: width, Activation: rapid.SampledFrom(activations).Draw(t, "activation")})
+		}
+		if outputs := rapid.IntRange(0, 5).Draw(t, "outputs"); outputs > 0 { // so few take a way of their own
+			architecture = architecture.Then(nn.Layer{Width: outputs})
 		}
 		batch := nn.Range(0, rapid.SampledFrom([]int{1, 17, 128, 129, 200}).Draw(t, "batch"))
 		objective := everyPart(inputs, []nn.Derivative{{Input: inputs - 1, Second: true}}[:rapid.IntRange(0, 1).Draw(t, "derivatives")])

@@ -24,6 +24,7 @@ type model[T kernel.Float] struct {
 // A layer is where a node's parameters lie in the weights.
 type layer struct {
 	padded int // the node's width
+	stride int // between its rows on a tape
 	bias   int
 	links  []link
 	tiles  []tile // in the order of their panels
@@ -32,6 +33,7 @@ type layer struct {
 // A link is the weights from one source into a layer, as [panel][source unit][line].
 type link struct {
 	source, offset int
+	thin           bool // the layer fills so little of a panel that its products go unit by unit
 }
 
 // A tile is a part of one link, or of a bias, that is small enough to stay in
@@ -43,7 +45,7 @@ type tile struct {
 	panel, panels int
 }
 
-const tileRows, tilePanels = 192, 2
+const tileRows, tilePanels = 256, 4
 
 func newModel[T kernel.Float](g *graph) *model[T] {
 	m := &model[T]{graph: g, ops: kernel.For[T](), line: kernel.Line[T](), layers: make([]layer, len(g.nodes))}
@@ -52,13 +54,16 @@ func newModel[T kernel.Float](g *graph) *model[T] {
 	for i, n := range g.nodes {
 		l := &m.layers[i]
 		l.padded = m.pad(n.Width)
+		if l.stride = l.padded; l.padded%(8*m.line) == 0 { // such rows would all compete for the same few sets of the cache
+			l.stride += m.line
+		}
 		if n.isInput() {
 			continue
 		}
 		l.bias, l.links = size, make([]link, len(n.sources))
 		size += l.padded
 		for k, source := range n.sources {
-			l.links[k] = link{source, size}
+			l.links[k] = link{source, size, n.Activation == Linear && n.Width <= m.line/4 && !g.nodes[source].isInput() && g.nodes[source].Width > m.line}
 			size += m.layers[source].padded * l.padded
 		}
 		m.addTiles(i)

@@ -54,15 +54,15 @@ func (t *tape[T]) writeGradient(dst []float64, row int, outer []T) []T {
 		if n.isInput() {
 			continue
 		}
-		delta := kernel.Panels[T]{Data: t.records[i].delta[row*l.padded:], Row: t.size(i), Panel: t.line}
+		delta := kernel.Panels[T]{Data: t.records[i].delta[row*l.stride:], Row: t.size(i), Panel: t.line}
 		for _, link := range l.links {
 			// The gradient in a link is a sum over the streams of what it reads times what it is blamed for.
 			source, units := &t.records[link.source], t.nodes[link.source].Width
 			if len(outer) < units*l.padded {
 				outer = make([]T, units*l.padded)
 			}
-			read := kernel.Strided[T]{Data: source.out[row*t.layers[link.source].padded:], Row: 1, Column: t.size(link.source)}
-			t.ops.Product(t.rowMajor(i, outer), t.zeros, read, delta, units, l.padded/t.line, source.streams)
+			read := kernel.Strided[T]{Data: source.out[row*t.layers[link.source].stride:], Row: 1, Column: t.size(link.source)}
+			t.ops.Product(kernel.Panels[T]{Data: outer, Row: l.padded, Panel: t.line}, t.zeros, read, delta, units, l.padded/t.line, source.streams)
 			if l.padded == n.Width {
 				t.ops.Widen(dst[:units*n.Width], outer[:units*n.Width])
 			} else {

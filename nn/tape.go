@@ -11,6 +11,9 @@ import (
 // chunkRows is the most samples that pass through the network together, few enough to stay in cache.
 const chunkRows = 64
 
+// cachedDepth is the most rows of a tape that one product sums over. Those of a narrow layer fall into few of the cache's sets.
+const cachedDepth = 64
+
 // sharedLines is the smallest product, in multiplications of a line, that repays sharing: about 10 µs.
 const sharedLines = 1 << 15
 
@@ -28,25 +31,30 @@ type tape[T kernel.Float] struct {
 	runProduct func(worker, task int) // made once, so that a step allocates nothing
 }
 
-// A record is one node on a tape. Its matrices are [stream][row][padded width].
+// A record is one node on a tape. Its matrices are [stream][row][stride].
 type record[T kernel.Float] struct {
 	streams int // 1 where no differentiated input reaches the node
 	sum     []T // x·W + b
 	out     []T // after activation and dropout; the same memory as sum if sum is not needed again
 	delta   []T // the loss's gradient in out, and then in sum
 
-	slope, bend, third, mask []T // [row][padded width]: the activation's derivatives, and dropout
+	slope, bend, third, mask []T // [row][stride]: the activation's derivatives, and dropout
 }
 
 // prepare sizes the tape for a chunk, keeping its memory if it can.
 func (t *tape[T]) prepare(m *model[T], derivatives []Derivative, rows int) {
-	if t.rows = rows; rows <= t.capacity && slices.Equal(derivatives, t.derivatives) {
+	if rows <= t.capacity && slices.Equal(derivatives, t.derivatives) {
+		if rows != t.rows {
+			t.rows = rows
+			t.seedDerivatives()
+		}
 		return
 	}
+	defer t.seedDerivatives()
 	*t = tape[T]{model: m, derivatives: slices.Clone(derivatives), rows: rows, capacity: rows, records: make([]record[T], len(m.nodes)), team: t.team}
 	t.runProduct = t.multiplyPanels
 	for i, n := range m.nodes {
-		r, size := &t.records[i], rows*m.layers[i].padded
+		r, size := &t.records[i], rows*m.layers[i].stride
 		r.streams = 1
 		if slices.ContainsFunc(derivatives, n.holds) || slices.ContainsFunc(n.sources, func(s int) bool { return t.records[s].streams > 1 }) {
 			r.streams = countStreams(derivatives)
@@ -74,25 +82,24 @@ func (n *node) holds(d Derivative) bool {
 }
 
 // size is the number of elements in one stream of a node.
-func (t *tape[T]) size(node int) int { return t.rows * t.layers[node].padded }
+func (t *tape[T]) size(node int) int { return t.rows * t.layers[node].stride }
 
 // row is one sample of one stream of a node's matrix.
 func (t *tape[T]) row(node int, matrix []T, stream, row int) []T {
-	return matrix[(stream*t.rows+row)*t.layers[node].padded:][:t.nodes[node].Width]
+	return matrix[(stream*t.rows+row)*t.layers[node].stride:][:t.nodes[node].Width]
 }
 
 func (t *tape[T]) rowMajor(node int, matrix []T) kernel.Panels[T] {
-	return kernel.Panels[T]{Data: matrix, Row: t.layers[node].padded, Panel: t.line}
+	return kernel.Panels[T]{Data: matrix, Row: t.layers[node].stride, Panel: t.line}
 }
 
 func (t *tape[T]) strided(node int, matrix []T) kernel.Strided[T] {
-	return kernel.Strided[T]{Data: matrix, Row: t.layers[node].padded, Column: 1}
+	return kernel.Strided[T]{Data: matrix, Row: t.layers[node].stride, Column: 1}
 }
 
 // forward evaluates every layer. Dropout draws from random, and is off if that is nil.
 func (t *tape[T]) forward(random *rand.PCG) {
 	t.dropping = random != nil
-	t.seedDerivatives()
 	for i := range t.nodes {
 		if t.nodes[i].isInput() {
 			continue
@@ -113,11 +120,11 @@ func (t *tape[T]) seedDerivatives() {
 		if !n.isInput() || r.streams == 1 {
 			continue
 		}
-		clear(r.out[size:])
+		clear(r.out)
 		stream := 1
 		for _, d := range t.derivatives {
 			for row := 0; row < t.rows && n.holds(d); row++ {
-				r.out[stream*size+row*t.layers[i].padded+d.Input-n.offset] = 1
+				r.out[stream*size+row*t.layers[i].stride+d.Input-n.offset] = 1
 			}
 			stream += d.streams()
 		}
@@ -129,15 +136,27 @@ func (t *tape[T]) multiply(node int) {
 	l, sum := &t.layers[node], t.rowMajor(node, t.records[node].sum)
 	valueStart, restStart := kernel.Panels[T]{Data: t.weights[l.bias:], Panel: t.line}, t.zeros
 	for _, link := range l.links {
-		source, depth := &t.records[link.source], t.nodes[link.source].Width
-		weights := t.packed(t.weights, link.offset, t.layers[link.source].padded)
-		t.share(sum, valueStart, t.strided(link.source, source.out), weights, t.rows, l.padded/t.line, depth)
+		t.multiplyRows(node, link, sum, valueStart, 0, t.rows)
 		valueStart = sum
-		if source.streams > 1 {
+		if streams := t.records[link.source].streams; streams > 1 {
 			rest := sum.From(t.rows, 0)
-			t.share(rest, restStart, t.strided(link.source, source.out[t.size(link.source):]), weights, (source.streams-1)*t.rows, l.padded/t.line, depth)
+			t.multiplyRows(node, link, rest, restStart, t.rows, (streams-1)*t.rows)
 			restStart = rest
 		}
+	}
+}
+
+// multiplyRows sets dst to start plus what a link makes of its source's rows from first on.
+func (t *tape[T]) multiplyRows(node int, l link, dst, start kernel.Panels[T], first, rows int) {
+	padded := t.layers[l.source].padded
+	source := t.records[l.source].out[first*t.layers[l.source].stride:]
+	if !l.thin {
+		t.share(dst, start, t.strided(l.source, source), t.packed(t.weights, l.offset, padded), rows, t.layers[node].padded/t.line, t.nodes[l.source].Width)
+		return
+	}
+	for unit := range t.nodes[node].Width {
+		t.ops.Dots(dst, start, t.rowMajor(l.source, source), t.packed(t.transposed, l.offset, t.line).From(unit, 0), rows, padded/t.line)
+		dst.Data, start.Data = dst.Data[1:], start.Data[1:]
 	}
 }
 
@@ -146,6 +165,7 @@ type product[T kernel.Float] struct {
 	c, start, b         kernel.Panels[T]
 	a                   kernel.Strided[T]
 	rows, panels, depth int
+	each                int // panels in a task
 }
 
 // share runs the matrix kernel. Workers divide it by panels, as they do the
@@ -155,18 +175,18 @@ func (t *tape[T]) share(c, start kernel.Panels[T], a kernel.Strided[T], b kernel
 		t.ops.Product(c, start, a, b, rows, panels, depth)
 		return
 	}
-	t.product = product[T]{c, start, b, a, rows, panels, depth}
-	t.team.Run((panels-1)/tilePanels+1, t.runProduct)
+	t.product = product[T]{c, start, b, a, rows, panels, depth, min(max(panels/t.team.Size()/2, 1), tilePanels)}
+	t.team.Run((panels-1)/t.product.each+1, t.runProduct)
 }
 
 func (t *tape[T]) multiplyPanels(_, task int) {
-	p, first := &t.product, task*tilePanels
-	t.ops.Product(p.c.From(0, first), p.start.From(0, first), p.a, p.b.From(0, first), p.rows, min(tilePanels, p.panels-first), p.depth)
+	p, first := &t.product, task*t.product.each
+	t.ops.Product(p.c.From(0, first), p.start.From(0, first), p.a, p.b.From(0, first), p.rows, min(p.each, p.panels-first), p.depth)
 }
 
 func drawMask[T kernel.Float](mask []T, dropout float64, random *rand.PCG) {
 	threshold, choices := uint64(dropout*(1<<32)), [2]T{T(1 / (1 - dropout)), 0}
-	for i := 0; i < len(mask); i += 2 { // a padded width is even
+	for i := 0; i < len(mask); i += 2 { // a stride is even
 		word := random.Uint64()
 		mask[i], mask[i+1] = choices[(word>>32-threshold)>>63], choices[(word&(1<<32-1)-threshold)>>63]
 	}
@@ -199,14 +219,34 @@ func (t *tape[T]) backward() {
 	}
 }
 
-// addGradient sets dst to start plus the chunk's gradient in one tile of the weights.
-func (t *tape[T]) addGradient(dst, start kernel.Panels[T], tile *tile) {
-	delta := t.rowMajor(tile.node, t.records[tile.node].delta).From(0, tile.panel)
+// addGradient sets dst to the chunk's gradient in one tile of the weights, or adds that to it. It overwrites spare, which has room for a tile.
+func (t *tape[T]) addGradient(dst kernel.Panels[T], add bool, tile *tile, spare []T) {
+	start, delta := t.zeros, t.rowMajor(tile.node, t.records[tile.node].delta).From(0, tile.panel)
+	if add {
+		start = dst
+	}
 	if tile.link == nil {
 		t.ops.Product(dst, start, t.one, delta, 1, tile.panels, t.rows)
 		return
 	}
 	from := tile.link.source
-	inputs := kernel.Strided[T]{Data: t.records[from].out[tile.row:], Row: 1, Column: t.layers[from].padded}
-	t.ops.Product(dst, start, inputs, delta, tile.rows, tile.panels, t.records[from].streams*t.rows)
+	source, depth := t.rowMajor(from, t.records[from].out[tile.row:]), t.records[from].streams*t.rows
+	if !tile.link.thin {
+		for first := 0; first < depth; first += cachedDepth {
+			inputs := kernel.Strided[T]{Data: source.From(first, 0).Data, Row: 1, Column: source.Row}
+			t.ops.Product(dst, start, inputs, delta.From(first, 0), tile.rows, tile.panels, min(cachedDepth, depth-first))
+			start = dst
+		}
+		return
+	}
+	units, padded := t.nodes[tile.node].Width, t.pad(tile.rows)
+	t.ops.Product(kernel.Panels[T]{Data: spare, Row: padded, Panel: t.line}, t.zeros, kernel.Strided[T]{Data: delta.Data, Row: 1, Column: delta.Row}, source, units, padded/t.line, depth)
+	if !add {
+		clear(t.column(dst, tile, 0))
+	}
+	for unit := range units {
+		for row, value := range spare[unit*padded:][:tile.rows] {
+			dst.Data[row*t.line+unit] += value
+		}
+	}
 }

@@ -26,6 +26,36 @@ func (o *Ops[T]) SiLU(dst Derivatives[T], x []T) { dst.fill(o.silu, x) }
 // Softplus evaluates ln(1 + exp x).
 func (o *Ops[T]) Softplus(dst Derivatives[T], x []T) { dst.fill(o.softplus, x) }
 
+// Carry takes the first and second derivatives of z in one input to those of y = f(z):
+//
+//	y′ = f₁·z′        y″ = f₁·z″ + f₂·z′²
+func (o *Ops[T]) Carry(y1, y2, z1, z2 []T, f Derivatives[T]) {
+	checkLengths(len(y1), len(y2), len(z1), len(z2), len(f.First), len(f.Second))
+	o.carry(y1, y2, z1, z2, f.First, f.Second)
+}
+
+func carryGo[T Float](y1, y2, z1, z2, f1, f2 []T) {
+	for i, first := range z1 {
+		y1[i], y2[i] = f1[i]*first, f1[i]*z2[i]+f2[i]*first*first
+	}
+}
+
+// CarryBack turns the gradients g′ and g″ in y′ and y″ into those in z′ and z″, and adds their part to g, the one in z:
+//
+//	z: f₂·z′·g′ + (f₂·z″ + f₃·z′²)·g″        z′: f₁·g′ + 2·f₂·z′·g″        z″: f₁·g″
+func (o *Ops[T]) CarryBack(g, g1, g2, z1, z2 []T, f Derivatives[T]) {
+	checkLengths(len(g), len(g1), len(g2), len(z1), len(z2), len(f.First), len(f.Second), len(f.Third))
+	o.carryBack(g, g1, g2, z1, z2, f.First, f.Second, f.Third)
+}
+
+func carryBackGo[T Float](g, g1, g2, z1, z2, f1, f2, f3 []T) {
+	for i, first := range z1 {
+		turn := f2[i] * first
+		g[i] += turn*g1[i] + (f2[i]*z2[i]+f3[i]*first*first)*g2[i]
+		g1[i], g2[i] = f1[i]*g1[i]+2*turn*g2[i], f1[i]*g2[i]
+	}
+}
+
 func activationGo[T Float](f func(x float64) (f0, f1, f2, f3 float64)) func(value, first, second, third, x []T) {
 	return func(value, first, second, third, x []T) {
 		for i := range x {

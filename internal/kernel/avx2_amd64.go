@@ -80,7 +80,16 @@ func cosF64AVX2(dst []float64, x []float64)
 func productF32AVX2(c []float32, start []float32, a []float32, b []float32, rows int, panels int, depth int, cRow int, cPanel int, startRow int, startPanel int, aRow int, aColumn int, bRow int, bPanel int)
 
 //go:noescape
+func dotsF32AVX2(c []float32, start []float32, a []float32, b []float32, rows int, panels int, cRow int, startRow int, aRow int, aPanel int, bPanel int)
+
+//go:noescape
 func transposeF32AVX2(dst []float32, src []float32, blocks int, stride int)
+
+//go:noescape
+func carryF32AVX2(y1 []float32, y2 []float32, z1 []float32, z2 []float32, f1 []float32, f2 []float32)
+
+//go:noescape
+func carryBackF32AVX2(g []float32, g1 []float32, g2 []float32, z1 []float32, z2 []float32, f1 []float32, f2 []float32, f3 []float32)
 
 //go:noescape
 func adamF32AVX2(weights []float32, mean []float32, square []float32, gradient []float32, beta1 float32, beta2 float32, rate float32, epsilon float32, keep float32)
@@ -125,7 +134,16 @@ func prefetchF32AVX2(x []float32)
 func productF64AVX2(c []float64, start []float64, a []float64, b []float64, rows int, panels int, depth int, cRow int, cPanel int, startRow int, startPanel int, aRow int, aColumn int, bRow int, bPanel int)
 
 //go:noescape
+func dotsF64AVX2(c []float64, start []float64, a []float64, b []float64, rows int, panels int, cRow int, startRow int, aRow int, aPanel int, bPanel int)
+
+//go:noescape
 func transposeF64AVX2(dst []float64, src []float64, blocks int, stride int)
+
+//go:noescape
+func carryF64AVX2(y1 []float64, y2 []float64, z1 []float64, z2 []float64, f1 []float64, f2 []float64)
+
+//go:noescape
+func carryBackF64AVX2(g []float64, g1 []float64, g2 []float64, z1 []float64, z2 []float64, f1 []float64, f2 []float64, f3 []float64)
 
 //go:noescape
 func adamF64AVX2(weights []float64, mean []float64, square []float64, gradient []float64, beta1 float64, beta2 float64, rate float64, epsilon float64, keep float64)

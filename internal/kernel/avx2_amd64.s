@@ -4341,19 +4341,248 @@ TEXT ·productF32AVX2(SB), NOSPLIT, $48-184
 	MOVQ     AX, 24(SP)
 	MOVQ     panels+104(FP), AX
 	MOVQ     AX, 32(SP)
-	CMPQ     32(SP), $0x01
-	JL       done2
+	CMPQ     rows+96(FP), $0x01
+	JG       tall1
+	CMPQ     32(SP), $0x04
+	JL       done3
 
-loop1:
+loop2:
+	MOVQ 8(SP), AX
+	MOVQ 16(SP), CX
+	MOVQ a_base+48(FP), DX
+	MOVQ rows+96(FP), BX
+	MOVQ BX, 40(SP)
+	CMPQ 40(SP), $0x01
+	JL   done5
+
+loop4:
+	MOVQ    24(SP), BX
+	MOVQ    startPanel+144(FP), SI
+	MOVQ    CX, DI
+	MOVQ    startPanel+144(FP), R8
+	IMUL3Q  $0x03, R8, R8
+	ADDQ    R8, DI
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS (CX)(SI*1), Y2
+	VMOVUPS 32(CX)(SI*1), Y3
+	VMOVUPS (CX)(SI*2), Y4
+	VMOVUPS 32(CX)(SI*2), Y5
+	VMOVUPS (DI), Y6
+	VMOVUPS 32(DI), Y7
+	ADDQ    startRow+136(FP), CX
+	ADDQ    startRow+136(FP), DI
+	MOVQ    DX, SI
+	MOVQ    bPanel+176(FP), DI
+	MOVQ    BX, R8
+	MOVQ    bPanel+176(FP), R9
+	IMUL3Q  $0x03, R9, R9
+	ADDQ    R9, R8
+	MOVQ    depth+112(FP), R9
+	CMPQ    R9, $0x01
+	JL      done7
+
+loop6:
+	VBROADCASTSS (SI), Y8
+	VFMADD231PS  (BX), Y8, Y0
+	VFMADD231PS  32(BX), Y8, Y1
+	VFMADD231PS  (BX)(DI*1), Y8, Y2
+	VFMADD231PS  32(BX)(DI*1), Y8, Y3
+	VFMADD231PS  (BX)(DI*2), Y8, Y4
+	VFMADD231PS  32(BX)(DI*2), Y8, Y5
+	VFMADD231PS  (R8), Y8, Y6
+	VFMADD231PS  32(R8), Y8, Y7
+	ADDQ         aColumn+160(FP), SI
+	ADDQ         bRow+168(FP), BX
+	ADDQ         bRow+168(FP), R8
+	SUBQ         $0x01, R9
+	CMPQ         R9, $0x01
+	JGE          loop6
+
+done7:
+	MOVQ    cPanel+128(FP), BX
+	MOVQ    AX, SI
+	MOVQ    cPanel+128(FP), DI
+	IMUL3Q  $0x03, DI, DI
+	ADDQ    DI, SI
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, (AX)(BX*1)
+	VMOVUPS Y3, 32(AX)(BX*1)
+	VMOVUPS Y4, (AX)(BX*2)
+	VMOVUPS Y5, 32(AX)(BX*2)
+	VMOVUPS Y6, (SI)
+	VMOVUPS Y7, 32(SI)
+	ADDQ    cRow+120(FP), AX
+	ADDQ    cRow+120(FP), SI
+	MOVQ    aRow+152(FP), BX
+	ADDQ    BX, DX
+	SUBQ    $0x01, 40(SP)
+	CMPQ    40(SP), $0x01
+	JGE     loop4
+
+done5:
+	MOVQ   cPanel+128(FP), AX
+	IMUL3Q $0x04, AX, AX
+	ADDQ   AX, 8(SP)
+	MOVQ   startPanel+144(FP), AX
+	IMUL3Q $0x04, AX, AX
+	ADDQ   AX, 16(SP)
+	MOVQ   bPanel+176(FP), AX
+	IMUL3Q $0x04, AX, AX
+	ADDQ   AX, 24(SP)
+	SUBQ   $0x04, 32(SP)
+	CMPQ   32(SP), $0x04
+	JGE    loop2
+
+done3:
+tall1:
+	CMPQ rows+96(FP), $0x03
+	JG   tall8
+	CMPQ 32(SP), $0x02
+	JL   done10
+
+loop9:
+	MOVQ 8(SP), AX
+	MOVQ 16(SP), CX
+	MOVQ a_base+48(FP), DX
+	MOVQ rows+96(FP), BX
+	MOVQ BX, 40(SP)
+	CMPQ 40(SP), $0x02
+	JL   done12
+
+loop11:
+	MOVQ    24(SP), BX
+	MOVQ    startPanel+144(FP), SI
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS (CX)(SI*1), Y2
+	VMOVUPS 32(CX)(SI*1), Y3
+	ADDQ    startRow+136(FP), CX
+	VMOVUPS (CX), Y4
+	VMOVUPS 32(CX), Y5
+	VMOVUPS (CX)(SI*1), Y6
+	VMOVUPS 32(CX)(SI*1), Y7
+	ADDQ    startRow+136(FP), CX
+	MOVQ    DX, SI
+	MOVQ    aRow+152(FP), DI
+	MOVQ    bPanel+176(FP), R8
+	MOVQ    depth+112(FP), R9
+	CMPQ    R9, $0x01
+	JL      done14
+
+loop13:
+	VMOVUPS      (BX), Y8
+	VMOVUPS      32(BX), Y9
+	VMOVUPS      (BX)(R8*1), Y10
+	VMOVUPS      32(BX)(R8*1), Y11
+	VBROADCASTSS (SI), Y12
+	VFMADD231PS  Y8, Y12, Y0
+	VFMADD231PS  Y9, Y12, Y1
+	VFMADD231PS  Y10, Y12, Y2
+	VFMADD231PS  Y11, Y12, Y3
+	VBROADCASTSS (SI)(DI*1), Y12
+	VFMADD231PS  Y8, Y12, Y4
+	VFMADD231PS  Y9, Y12, Y5
+	VFMADD231PS  Y10, Y12, Y6
+	VFMADD231PS  Y11, Y12, Y7
+	ADDQ         aColumn+160(FP), SI
+	ADDQ         bRow+168(FP), BX
+	SUBQ         $0x01, R9
+	CMPQ         R9, $0x01
+	JGE          loop13
+
+done14:
+	MOVQ    cPanel+128(FP), BX
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, (AX)(BX*1)
+	VMOVUPS Y3, 32(AX)(BX*1)
+	ADDQ    cRow+120(FP), AX
+	VMOVUPS Y4, (AX)
+	VMOVUPS Y5, 32(AX)
+	VMOVUPS Y6, (AX)(BX*1)
+	VMOVUPS Y7, 32(AX)(BX*1)
+	ADDQ    cRow+120(FP), AX
+	MOVQ    aRow+152(FP), BX
+	IMUL3Q  $0x02, BX, BX
+	ADDQ    BX, DX
+	SUBQ    $0x02, 40(SP)
+	CMPQ    40(SP), $0x02
+	JGE     loop11
+
+done12:
+	CMPQ 40(SP), $0x01
+	JL   done16
+
+loop15:
+	MOVQ    24(SP), BX
+	MOVQ    startPanel+144(FP), SI
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS (CX)(SI*1), Y2
+	VMOVUPS 32(CX)(SI*1), Y3
+	ADDQ    startRow+136(FP), CX
+	MOVQ    DX, SI
+	MOVQ    bPanel+176(FP), DI
+	MOVQ    depth+112(FP), R8
+	CMPQ    R8, $0x01
+	JL      done18
+
+loop17:
+	VBROADCASTSS (SI), Y4
+	VFMADD231PS  (BX), Y4, Y0
+	VFMADD231PS  32(BX), Y4, Y1
+	VFMADD231PS  (BX)(DI*1), Y4, Y2
+	VFMADD231PS  32(BX)(DI*1), Y4, Y3
+	ADDQ         aColumn+160(FP), SI
+	ADDQ         bRow+168(FP), BX
+	SUBQ         $0x01, R8
+	CMPQ         R8, $0x01
+	JGE          loop17
+
+done18:
+	MOVQ    cPanel+128(FP), BX
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, (AX)(BX*1)
+	VMOVUPS Y3, 32(AX)(BX*1)
+	ADDQ    cRow+120(FP), AX
+	MOVQ    aRow+152(FP), BX
+	ADDQ    BX, DX
+	SUBQ    $0x01, 40(SP)
+	CMPQ    40(SP), $0x01
+	JGE     loop15
+
+done16:
+	MOVQ   cPanel+128(FP), AX
+	IMUL3Q $0x02, AX, AX
+	ADDQ   AX, 8(SP)
+	MOVQ   startPanel+144(FP), AX
+	IMUL3Q $0x02, AX, AX
+	ADDQ   AX, 16(SP)
+	MOVQ   bPanel+176(FP), AX
+	IMUL3Q $0x02, AX, AX
+	ADDQ   AX, 24(SP)
+	SUBQ   $0x02, 32(SP)
+	CMPQ   32(SP), $0x02
+	JGE    loop9
+
+done10:
+tall8:
+	CMPQ 32(SP), $0x01
+	JL   done20
+
+loop19:
 	MOVQ 8(SP), AX
 	MOVQ 16(SP), CX
 	MOVQ a_base+48(FP), DX
 	MOVQ rows+96(FP), BX
 	MOVQ BX, 40(SP)
 	CMPQ 40(SP), $0x06
-	JL   done4
+	JL   done22
 
-loop3:
+loop21:
 	MOVQ    24(SP), BX
 	VMOVUPS (CX), Y0
 	VMOVUPS 32(CX), Y1
@@ -4381,9 +4610,9 @@ loop3:
 	ADDQ    R9, R8
 	MOVQ    depth+112(FP), R9
 	CMPQ    R9, $0x01
-	JL      done6
+	JL      done24
 
-loop5:
+loop23:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VBROADCASTSS (SI), Y14
@@ -4409,9 +4638,9 @@ loop5:
 	ADDQ         bRow+168(FP), BX
 	SUBQ         $0x01, R9
 	CMPQ         R9, $0x01
-	JGE          loop5
+	JGE          loop23
 
-done6:
+done24:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	ADDQ    cRow+120(FP), AX
@@ -4435,13 +4664,13 @@ done6:
 	ADDQ    BX, DX
 	SUBQ    $0x06, 40(SP)
 	CMPQ    40(SP), $0x06
-	JGE     loop3
+	JGE     loop21
 
-done4:
+done22:
 	CMPQ 40(SP), $0x04
-	JL   done8
+	JL   done26
 
-loop7:
+loop25:
 	MOVQ    24(SP), BX
 	VMOVUPS (CX), Y0
 	VMOVUPS 32(CX), Y1
@@ -4463,9 +4692,9 @@ loop7:
 	ADDQ    R9, R8
 	MOVQ    depth+112(FP), R9
 	CMPQ    R9, $0x01
-	JL      done10
+	JL      done28
 
-loop9:
+loop27:
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
 	VBROADCASTSS (SI), Y10
@@ -4485,9 +4714,9 @@ loop9:
 	ADDQ         bRow+168(FP), BX
 	SUBQ         $0x01, R9
 	CMPQ         R9, $0x01
-	JGE          loop9
+	JGE          loop27
 
-done10:
+done28:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	ADDQ    cRow+120(FP), AX
@@ -4505,13 +4734,13 @@ done10:
 	ADDQ    BX, DX
 	SUBQ    $0x04, 40(SP)
 	CMPQ    40(SP), $0x04
-	JGE     loop7
+	JGE     loop25
 
-done8:
+done26:
 	CMPQ 40(SP), $0x02
-	JL   done12
+	JL   done30
 
-loop11:
+loop29:
 	MOVQ    24(SP), BX
 	VMOVUPS (CX), Y0
 	VMOVUPS 32(CX), Y1
@@ -4523,9 +4752,9 @@ loop11:
 	MOVQ    aRow+152(FP), DI
 	MOVQ    depth+112(FP), R8
 	CMPQ    R8, $0x01
-	JL      done14
+	JL      done32
 
-loop13:
+loop31:
 	VMOVUPS      (BX), Y4
 	VMOVUPS      32(BX), Y5
 	VBROADCASTSS (SI), Y6
@@ -4538,9 +4767,9 @@ loop13:
 	ADDQ         bRow+168(FP), BX
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
-	JGE          loop13
+	JGE          loop31
 
-done14:
+done32:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	ADDQ    cRow+120(FP), AX
@@ -4552,13 +4781,13 @@ done14:
 	ADDQ    BX, DX
 	SUBQ    $0x02, 40(SP)
 	CMPQ    40(SP), $0x02
-	JGE     loop11
+	JGE     loop29
 
-done12:
+done30:
 	CMPQ 40(SP), $0x01
-	JL   done16
+	JL   done34
 
-loop15:
+loop33:
 	MOVQ    24(SP), BX
 	VMOVUPS (CX), Y0
 	VMOVUPS 32(CX), Y1
@@ -4566,21 +4795,19 @@ loop15:
 	MOVQ    DX, SI
 	MOVQ    depth+112(FP), DI
 	CMPQ    DI, $0x01
-	JL      done18
+	JL      done36
 
-loop17:
-	VMOVUPS      (BX), Y2
-	VMOVUPS      32(BX), Y3
-	VBROADCASTSS (SI), Y4
-	VFMADD231PS  Y2, Y4, Y0
-	VFMADD231PS  Y3, Y4, Y1
+loop35:
+	VBROADCASTSS (SI), Y2
+	VFMADD231PS  (BX), Y2, Y0
+	VFMADD231PS  32(BX), Y2, Y1
 	ADDQ         aColumn+160(FP), SI
 	ADDQ         bRow+168(FP), BX
 	SUBQ         $0x01, DI
 	CMPQ         DI, $0x01
-	JGE          loop17
+	JGE          loop35
 
-done18:
+done36:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	ADDQ    cRow+120(FP), AX
@@ -4588,9 +4815,9 @@ done18:
 	ADDQ    BX, DX
 	SUBQ    $0x01, 40(SP)
 	CMPQ    40(SP), $0x01
-	JGE     loop15
+	JGE     loop33
 
-done16:
+done34:
 	MOVQ cPanel+128(FP), AX
 	ADDQ AX, 8(SP)
 	MOVQ startPanel+144(FP), AX
@@ -4599,12 +4826,75 @@ done16:
 	ADDQ AX, 24(SP)
 	SUBQ $0x01, 32(SP)
 	CMPQ 32(SP), $0x01
-	JGE  loop1
+	JGE  loop19
+
+done20:
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+// func dotsF32AVX2(c []float32, start []float32, a []float32, b []float32, rows int, panels int, cRow int, startRow int, aRow int, aPanel int, bPanel int)
+// Requires: AVX, FMA3
+TEXT ·dotsF32AVX2(SB), NOSPLIT, $8-152
+	VSTMXCSR (SP)
+	MOVL     (SP), AX
+	ORL      $0x00008040, AX
+	MOVL     AX, 4(SP)
+	VLDMXCSR 4(SP)
+	MOVQ     c_base+0(FP), AX
+	MOVQ     start_base+24(FP), CX
+	MOVQ     a_base+48(FP), DX
+	MOVQ     rows+96(FP), BX
+	CMPQ     BX, $0x01
+	JL       done2
+
+loop1:
+	MOVQ         DX, SI
+	MOVQ         b_base+72(FP), DI
+	VBROADCASTSS bits00000000<>+0(SB), Y0
+	VMOVAPS      Y0, Y1
+	VMOVAPS      Y0, Y0
+	MOVQ         panels+104(FP), R8
+	CMPQ         R8, $0x01
+	JL           done4
+
+loop3:
+	VMOVUPS     (SI), Y2
+	VMOVUPS     32(SI), Y3
+	VMOVUPS     (DI), Y4
+	VMOVUPS     32(DI), Y5
+	VFMADD231PS Y4, Y2, Y1
+	VFMADD231PS Y5, Y3, Y0
+	ADDQ        aPanel+136(FP), SI
+	ADDQ        bPanel+144(FP), DI
+	SUBQ        $0x01, R8
+	CMPQ        R8, $0x01
+	JGE         loop3
+
+done4:
+	VADDPS       Y0, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPS       X0, X1, X1
+	VUNPCKHPD    X1, X1, X0
+	VADDPS       X0, X1, X1
+	VMOVSHDUP    X1, X0
+	VADDPS       X0, X1, X1
+	VADDSS       (CX), X1, X1
+	VMOVSS       X1, (AX)
+	ADDQ         cRow+112(FP), AX
+	ADDQ         startRow+120(FP), CX
+	ADDQ         aRow+128(FP), DX
+	SUBQ         $0x01, BX
+	CMPQ         BX, $0x01
+	JGE          loop1
 
 done2:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
+
+DATA bits00000000<>+0(SB)/4, $0x00000000
+GLOBL bits00000000<>(SB), RODATA|NOPTR, $4
 
 // func transposeF32AVX2(dst []float32, src []float32, blocks int, stride int)
 // Requires: AVX
@@ -4783,6 +5073,199 @@ loop1:
 	JGE            loop1
 
 done2:
+	VZEROUPPER
+	RET
+
+// func carryF32AVX2(y1 []float32, y2 []float32, z1 []float32, z2 []float32, f1 []float32, f2 []float32)
+// Requires: AVX, FMA3
+TEXT ·carryF32AVX2(SB), NOSPLIT, $0-144
+	MOVQ y1_base+0(FP), AX
+	MOVQ y2_base+24(FP), CX
+	MOVQ z1_base+48(FP), DX
+	MOVQ z2_base+72(FP), BX
+	MOVQ f1_base+96(FP), SI
+	MOVQ f2_base+120(FP), DI
+	MOVQ y1_len+8(FP), R8
+	XORQ R9, R9
+	CMPQ R8, $0x10
+	JL   done2
+
+loop1:
+	VMOVUPS     (SI)(R9*4), Y0
+	VMOVUPS     32(SI)(R9*4), Y1
+	VMOVUPS     (DX)(R9*4), Y2
+	VMOVUPS     32(DX)(R9*4), Y3
+	VMULPS      Y2, Y0, Y4
+	VMULPS      Y3, Y1, Y5
+	VMOVUPS     Y4, (AX)(R9*4)
+	VMOVUPS     Y5, 32(AX)(R9*4)
+	VMOVUPS     (BX)(R9*4), Y4
+	VMOVUPS     32(BX)(R9*4), Y5
+	VMULPS      Y4, Y0, Y0
+	VMULPS      Y5, Y1, Y1
+	VMOVUPS     (DI)(R9*4), Y4
+	VMOVUPS     32(DI)(R9*4), Y5
+	VMULPS      Y2, Y4, Y4
+	VMULPS      Y3, Y5, Y5
+	VFMADD231PS Y2, Y4, Y0
+	VFMADD231PS Y3, Y5, Y1
+	VMOVUPS     Y0, (CX)(R9*4)
+	VMOVUPS     Y1, 32(CX)(R9*4)
+	ADDQ        $0x10, R9
+	SUBQ        $0x10, R8
+	CMPQ        R8, $0x10
+	JGE         loop1
+
+done2:
+	CMPQ R8, $0x08
+	JL   done4
+
+loop3:
+	VMOVUPS     (SI)(R9*4), Y0
+	VMOVUPS     (DX)(R9*4), Y1
+	VMULPS      Y1, Y0, Y2
+	VMOVUPS     Y2, (AX)(R9*4)
+	VMOVUPS     (BX)(R9*4), Y2
+	VMULPS      Y2, Y0, Y0
+	VMOVUPS     (DI)(R9*4), Y2
+	VMULPS      Y1, Y2, Y2
+	VFMADD231PS Y1, Y2, Y0
+	VMOVUPS     Y0, (CX)(R9*4)
+	ADDQ        $0x08, R9
+	SUBQ        $0x08, R8
+	CMPQ        R8, $0x08
+	JGE         loop3
+
+done4:
+	CMPQ R8, $0x01
+	JL   done6
+
+loop5:
+	VBROADCASTSS (SI)(R9*4), Y0
+	VBROADCASTSS (DX)(R9*4), Y1
+	VMULPS       Y1, Y0, Y2
+	VMOVSS       X2, (AX)(R9*4)
+	VBROADCASTSS (BX)(R9*4), Y2
+	VMULPS       Y2, Y0, Y0
+	VBROADCASTSS (DI)(R9*4), Y2
+	VMULPS       Y1, Y2, Y2
+	VFMADD231PS  Y1, Y2, Y0
+	VMOVSS       X0, (CX)(R9*4)
+	ADDQ         $0x01, R9
+	SUBQ         $0x01, R8
+	CMPQ         R8, $0x01
+	JGE          loop5
+
+done6:
+	VZEROUPPER
+	RET
+
+// func carryBackF32AVX2(g []float32, g1 []float32, g2 []float32, z1 []float32, z2 []float32, f1 []float32, f2 []float32, f3 []float32)
+// Requires: AVX, FMA3
+TEXT ·carryBackF32AVX2(SB), NOSPLIT, $0-192
+	MOVQ g_base+0(FP), AX
+	MOVQ g1_base+24(FP), CX
+	MOVQ g2_base+48(FP), DX
+	MOVQ z1_base+72(FP), BX
+	MOVQ z2_base+96(FP), SI
+	MOVQ f1_base+120(FP), DI
+	MOVQ f2_base+144(FP), R8
+	MOVQ f3_base+168(FP), R9
+	MOVQ g_len+8(FP), R10
+	XORQ R11, R11
+	CMPQ R10, $0x08
+	JL   done2
+
+loop1:
+	VMOVUPS     (CX)(R11*4), Y0
+	VMOVUPS     (DX)(R11*4), Y1
+	VMOVUPS     (BX)(R11*4), Y2
+	VMOVUPS     (DI)(R11*4), Y3
+	VMOVUPS     (R8)(R11*4), Y4
+	VMULPS      Y2, Y4, Y5
+	VMOVUPS     (SI)(R11*4), Y6
+	VMULPS      Y6, Y4, Y4
+	VMOVUPS     (R9)(R11*4), Y6
+	VMULPS      Y2, Y6, Y6
+	VFMADD231PS Y2, Y6, Y4
+	VMOVUPS     (AX)(R11*4), Y2
+	VFMADD231PS Y0, Y5, Y2
+	VFMADD231PS Y1, Y4, Y2
+	VMOVUPS     Y2, (AX)(R11*4)
+	VMULPS      Y0, Y3, Y0
+	VADDPS      Y5, Y5, Y2
+	VFMADD231PS Y1, Y2, Y0
+	VMOVUPS     Y0, (CX)(R11*4)
+	VMULPS      Y1, Y3, Y0
+	VMOVUPS     Y0, (DX)(R11*4)
+	ADDQ        $0x08, R11
+	SUBQ        $0x08, R10
+	CMPQ        R10, $0x08
+	JGE         loop1
+
+done2:
+	CMPQ R10, $0x08
+	JL   done4
+
+loop3:
+	VMOVUPS     (CX)(R11*4), Y0
+	VMOVUPS     (DX)(R11*4), Y1
+	VMOVUPS     (BX)(R11*4), Y2
+	VMOVUPS     (DI)(R11*4), Y3
+	VMOVUPS     (R8)(R11*4), Y4
+	VMULPS      Y2, Y4, Y5
+	VMOVUPS     (SI)(R11*4), Y6
+	VMULPS      Y6, Y4, Y4
+	VMOVUPS     (R9)(R11*4), Y6
+	VMULPS      Y2, Y6, Y6
+	VFMADD231PS Y2, Y6, Y4
+	VMOVUPS     (AX)(R11*4), Y2
+	VFMADD231PS Y0, Y5, Y2
+	VFMADD231PS Y1, Y4, Y2
+	VMOVUPS     Y2, (AX)(R11*4)
+	VMULPS      Y0, Y3, Y0
+	VADDPS      Y5, Y5, Y2
+	VFMADD231PS Y1, Y2, Y0
+	VMOVUPS     Y0, (CX)(R11*4)
+	VMULPS      Y1, Y3, Y0
+	VMOVUPS     Y0, (DX)(R11*4)
+	ADDQ        $0x08, R11
+	SUBQ        $0x08, R10
+	CMPQ        R10, $0x08
+	JGE         loop3
+
+done4:
+	CMPQ R10, $0x01
+	JL   done6
+
+loop5:
+	VBROADCASTSS (CX)(R11*4), Y0
+	VBROADCASTSS (DX)(R11*4), Y1
+	VBROADCASTSS (BX)(R11*4), Y2
+	VBROADCASTSS (DI)(R11*4), Y3
+	VBROADCASTSS (R8)(R11*4), Y4
+	VMULPS       Y2, Y4, Y5
+	VBROADCASTSS (SI)(R11*4), Y6
+	VMULPS       Y6, Y4, Y4
+	VBROADCASTSS (R9)(R11*4), Y6
+	VMULPS       Y2, Y6, Y6
+	VFMADD231PS  Y2, Y6, Y4
+	VBROADCASTSS (AX)(R11*4), Y2
+	VFMADD231PS  Y0, Y5, Y2
+	VFMADD231PS  Y1, Y4, Y2
+	VMOVSS       X2, (AX)(R11*4)
+	VMULPS       Y0, Y3, Y0
+	VADDPS       Y5, Y5, Y2
+	VFMADD231PS  Y1, Y2, Y0
+	VMOVSS       X0, (CX)(R11*4)
+	VMULPS       Y1, Y3, Y0
+	VMOVSS       X0, (DX)(R11*4)
+	ADDQ         $0x01, R11
+	SUBQ         $0x01, R10
+	CMPQ         R10, $0x01
+	JGE          loop5
+
+done6:
 	VZEROUPPER
 	RET
 
@@ -5434,351 +5917,462 @@ TEXT ·geluF32AVX2(SB), NOSPLIT, $8-120
 	MOVQ     second_len+56(FP), DI
 	MOVQ     x_len+104(FP), R8
 	XORQ     R9, R9
-	CMPQ     R8, $0x10
+	CMPQ     R8, $0x20
 	JL       done2
 
 loop1:
 	VMOVUPS      (SI)(R9*4), Y0
 	VMOVUPS      32(SI)(R9*4), Y1
-	VMULPS       Y0, Y0, Y2
-	VMULPS       Y1, Y1, Y3
-	VBROADCASTSS bitsbf000000<>+0(SB), Y4
-	VMULPS       Y4, Y2, Y2
-	VMULPS       Y4, Y3, Y3
-	VBROADCASTSS bitsc2b00f34<>+0(SB), Y4
-	VBROADCASTSS bits42b17218<>+0(SB), Y5
-	VMINPS       Y2, Y5, Y2
-	VMINPS       Y3, Y5, Y3
+	VMOVUPS      64(SI)(R9*4), Y2
+	VMOVUPS      96(SI)(R9*4), Y3
+	VBROADCASTSS bitsc2fe0000<>+0(SB), Y4
+	VMULPS       Y0, Y0, Y0
+	VMULPS       Y1, Y1, Y1
+	VMULPS       Y2, Y2, Y2
+	VMULPS       Y3, Y3, Y3
+	VBROADCASTSS bitsbf38aa3b<>+0(SB), Y5
+	VMULPS       Y5, Y0, Y0
+	VMULPS       Y5, Y1, Y1
+	VMULPS       Y5, Y2, Y2
+	VMULPS       Y5, Y3, Y3
+	VMAXPS       Y0, Y4, Y0
+	VMAXPS       Y1, Y4, Y1
 	VMAXPS       Y2, Y4, Y2
 	VMAXPS       Y3, Y4, Y3
 	VBROADCASTSS bits4b40007f<>+0(SB), Y4
-	VMOVAPS      Y4, Y5
-	VMOVAPS      Y4, Y4
-	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y6
-	VFMADD231PS  Y6, Y2, Y5
-	VFMADD231PS  Y6, Y3, Y4
-	VBROADCASTSS bits4b40007f<>+0(SB), Y6
-	VSUBPS       Y6, Y5, Y7
-	VSUBPS       Y6, Y4, Y6
-	VBROADCASTSS bitsbf318000<>+0(SB), Y8
-	VFMADD231PS  Y8, Y7, Y2
-	VFMADD231PS  Y8, Y6, Y3
-	VBROADCASTSS bits395e8083<>+0(SB), Y8
-	VFMADD231PS  Y8, Y7, Y2
-	VFMADD231PS  Y8, Y6, Y3
-	VPSLLD       $0x17, Y5, Y5
-	VPSLLD       $0x17, Y4, Y4
-	VBROADCASTSS bits3ab6a18b<>+0(SB), Y6
-	VMOVAPS      Y6, Y7
-	VMOVAPS      Y6, Y6
-	VBROADCASTSS bits3c091ec1<>+0(SB), Y8
-	VFMADD213PS  Y8, Y2, Y7
-	VFMADD213PS  Y8, Y3, Y6
-	VBROADCASTSS bits3d2aaa75<>+0(SB), Y8
-	VFMADD213PS  Y8, Y2, Y7
-	VFMADD213PS  Y8, Y3, Y6
-	VBROADCASTSS bits3e2aaa3e<>+0(SB), Y8
-	VFMADD213PS  Y8, Y2, Y7
-	VFMADD213PS  Y8, Y3, Y6
-	VBROADCASTSS bits3f000000<>+0(SB), Y8
-	VFMADD213PS  Y8, Y2, Y7
-	VFMADD213PS  Y8, Y3, Y6
+	VADDPS       Y4, Y0, Y5
+	VADDPS       Y4, Y1, Y6
+	VADDPS       Y4, Y2, Y7
+	VADDPS       Y4, Y3, Y4
+	VBROADCASTSS bits4b40007f<>+0(SB), Y8
+	VSUBPS       Y8, Y5, Y9
+	VSUBPS       Y8, Y6, Y10
+	VSUBPS       Y8, Y7, Y11
+	VSUBPS       Y8, Y4, Y8
+	VSUBPS       Y9, Y0, Y0
+	VSUBPS       Y10, Y1, Y1
+	VSUBPS       Y11, Y2, Y2
+	VSUBPS       Y8, Y3, Y3
+	VBROADCASTSS bits3a0c0ac6<>+0(SB), Y8
+	VMOVAPS      Y8, Y9
+	VMOVAPS      Y8, Y10
+	VMOVAPS      Y8, Y11
+	VMOVAPS      Y8, Y8
+	VBROADCASTSS bits3b7cfb0b<>+0(SB), Y12
+	VFMADD213PS  Y12, Y0, Y9
+	VFMADD213PS  Y12, Y1, Y10
+	VFMADD213PS  Y12, Y2, Y11
+	VFMADD213PS  Y12, Y3, Y8
+	VBROADCASTSS bits3cb564a7<>+0(SB), Y12
+	VFMADD213PS  Y12, Y0, Y9
+	VFMADD213PS  Y12, Y1, Y10
+	VFMADD213PS  Y12, Y2, Y11
+	VFMADD213PS  Y12, Y3, Y8
+	VBROADCASTSS bits3dc444cc<>+0(SB), Y12
+	VFMADD213PS  Y12, Y0, Y9
+	VFMADD213PS  Y12, Y1, Y10
+	VFMADD213PS  Y12, Y2, Y11
+	VFMADD213PS  Y12, Y3, Y8
+	VBROADCASTSS bits3e8d94c7<>+0(SB), Y12
+	VFMADD213PS  Y12, Y0, Y9
+	VFMADD213PS  Y12, Y1, Y10
+	VFMADD213PS  Y12, Y2, Y11
+	VFMADD213PS  Y12, Y3, Y8
+	VBROADCASTSS bits3ecc422b<>+0(SB), Y12
+	VFMADD213PS  Y12, Y0, Y9
+	VFMADD213PS  Y12, Y1, Y10
+	VFMADD213PS  Y12, Y2, Y11
+	VFMADD213PS  Y12, Y3, Y8
+	VPSLLD       $0x17, Y5, Y0
+	VPSLLD       $0x17, Y6, Y1
+	VPSLLD       $0x17, Y7, Y2
+	VPSLLD       $0x17, Y4, Y3
+	VMULPS       Y0, Y9, Y0
+	VMULPS       Y1, Y10, Y1
+	VMULPS       Y2, Y11, Y2
+	VMULPS       Y3, Y8, Y3
+	VBROADCASTSS bits41000000<>+0(SB), Y4
+	VMOVUPS      (SI)(R9*4), Y5
+	VMOVUPS      32(SI)(R9*4), Y6
+	VMOVUPS      64(SI)(R9*4), Y7
+	VMOVUPS      96(SI)(R9*4), Y8
+	VBROADCASTSS bits7fffffff<>+0(SB), Y9
+	VANDPS       Y9, Y5, Y5
+	VANDPS       Y9, Y6, Y6
+	VANDPS       Y9, Y7, Y7
+	VANDPS       Y9, Y8, Y8
+	VBROADCASTSS bits40800000<>+0(SB), Y9
+	VADDPS       Y9, Y5, Y5
+	VADDPS       Y9, Y6, Y6
+	VADDPS       Y9, Y7, Y7
+	VADDPS       Y9, Y8, Y8
+	VDIVPS       Y5, Y4, Y5
+	VDIVPS       Y6, Y4, Y6
+	VDIVPS       Y7, Y4, Y7
+	VDIVPS       Y8, Y4, Y4
 	VBROADCASTSS bits3f800000<>+0(SB), Y8
-	VFMADD213PS  Y8, Y2, Y7
-	VFMADD213PS  Y8, Y3, Y6
-	VMULPS       Y2, Y7, Y2
-	VMULPS       Y3, Y6, Y3
-	VBROADCASTSS bits3f800000<>+0(SB), Y6
-	VADDPS       Y6, Y2, Y2
-	VADDPS       Y6, Y3, Y3
-	VMULPS       Y2, Y5, Y2
-	VMULPS       Y3, Y4, Y3
-	VBROADCASTSS bits3ecc422a<>+0(SB), Y4
-	VMULPS       Y4, Y2, Y2
-	VMULPS       Y4, Y3, Y3
-	VBROADCASTSS bits7fffffff<>+0(SB), Y4
-	VANDPS       Y4, Y0, Y5
-	VANDPS       Y4, Y1, Y4
-	VBROADCASTSS bits40800000<>+0(SB), Y6
-	VSUBPS       Y5, Y6, Y7
-	VSUBPS       Y4, Y6, Y6
-	VBROADCASTSS bits40800000<>+0(SB), Y8
-	VADDPS       Y5, Y8, Y5
-	VADDPS       Y4, Y8, Y4
-	VDIVPS       Y5, Y7, Y5
-	VDIVPS       Y4, Y6, Y4
-	VBROADCASTSS bitsbaf73488<>+0(SB), Y6
-	VMOVAPS      Y6, Y7
-	VMOVAPS      Y6, Y6
-	VBROADCASTSS bits3a879ae3<>+0(SB), Y8
-	VFMADD213PS  Y8, Y5, Y7
-	VFMADD213PS  Y8, Y4, Y6
-	VBROADCASTSS bits3cb0fc9e<>+0(SB), Y8
-	VFMADD213PS  Y8, Y5, Y7
-	VFMADD213PS  Y8, Y4, Y6
-	VBROADCASTSS bits3d9e3d0d<>+0(SB), Y8
-	VFMADD213PS  Y8, Y5, Y7
-	VFMADD213PS  Y8, Y4, Y6
-	VBROADCASTSS bits3e380ec7<>+0(SB), Y8
-	VFMADD213PS  Y8, Y5, Y7
-	VFMADD213PS  Y8, Y4, Y6
-	VBROADCASTSS bits3e9fa119<>+0(SB), Y8
-	VFMADD213PS  Y8, Y5, Y7
-	VFMADD213PS  Y8, Y4, Y6
-	VBROADCASTSS bits3edaaff3<>+0(SB), Y8
-	VFMADD213PS  Y8, Y5, Y7
-	VFMADD213PS  Y8, Y4, Y6
-	VBROADCASTSS bits3e7254ff<>+0(SB), Y8
-	VFMADD213PS  Y8, Y5, Y7
-	VFMADD213PS  Y8, Y4, Y6
-	VMULPS       Y2, Y7, Y4
-	VMULPS       Y3, Y6, Y5
-	VBROADCASTSS bits80000000<>+0(SB), Y6
-	VANDPS       Y6, Y0, Y7
-	VANDPS       Y6, Y1, Y6
-	VBROADCASTSS bits3f000000<>+0(SB), Y8
-	VORPS        Y7, Y8, Y9
-	VORPS        Y6, Y8, Y10
-	VADDPS       Y8, Y9, Y9
-	VADDPS       Y8, Y10, Y8
-	VXORPS       Y7, Y4, Y4
-	VXORPS       Y6, Y5, Y5
-	VSUBPS       Y4, Y9, Y4
-	VSUBPS       Y5, Y8, Y5
-	VMULPS       Y4, Y0, Y6
-	VMULPS       Y5, Y1, Y7
-	VFMADD231PS  Y2, Y0, Y4
-	VFMADD231PS  Y3, Y1, Y5
-	VMOVUPS      Y6, (AX)(R9*4)
-	VMOVUPS      Y7, 32(AX)(R9*4)
+	VSUBPS       Y8, Y5, Y5
+	VSUBPS       Y8, Y6, Y6
+	VSUBPS       Y8, Y7, Y7
+	VSUBPS       Y8, Y4, Y4
+	VBROADCASTSS bitsbaf73488<>+0(SB), Y8
+	VMOVAPS      Y8, Y9
+	VMOVAPS      Y8, Y10
+	VMOVAPS      Y8, Y11
+	VMOVAPS      Y8, Y8
+	VBROADCASTSS bits3a879ae3<>+0(SB), Y12
+	VFMADD213PS  Y12, Y5, Y9
+	VFMADD213PS  Y12, Y6, Y10
+	VFMADD213PS  Y12, Y7, Y11
+	VFMADD213PS  Y12, Y4, Y8
+	VBROADCASTSS bits3cb0fc9e<>+0(SB), Y12
+	VFMADD213PS  Y12, Y5, Y9
+	VFMADD213PS  Y12, Y6, Y10
+	VFMADD213PS  Y12, Y7, Y11
+	VFMADD213PS  Y12, Y4, Y8
+	VBROADCASTSS bits3d9e3d0d<>+0(SB), Y12
+	VFMADD213PS  Y12, Y5, Y9
+	VFMADD213PS  Y12, Y6, Y10
+	VFMADD213PS  Y12, Y7, Y11
+	VFMADD213PS  Y12, Y4, Y8
+	VBROADCASTSS bits3e380ec7<>+0(SB), Y12
+	VFMADD213PS  Y12, Y5, Y9
+	VFMADD213PS  Y12, Y6, Y10
+	VFMADD213PS  Y12, Y7, Y11
+	VFMADD213PS  Y12, Y4, Y8
+	VBROADCASTSS bits3e9fa119<>+0(SB), Y12
+	VFMADD213PS  Y12, Y5, Y9
+	VFMADD213PS  Y12, Y6, Y10
+	VFMADD213PS  Y12, Y7, Y11
+	VFMADD213PS  Y12, Y4, Y8
+	VBROADCASTSS bits3edaaff3<>+0(SB), Y12
+	VFMADD213PS  Y12, Y5, Y9
+	VFMADD213PS  Y12, Y6, Y10
+	VFMADD213PS  Y12, Y7, Y11
+	VFMADD213PS  Y12, Y4, Y8
+	VBROADCASTSS bits3e7254ff<>+0(SB), Y12
+	VFMADD213PS  Y12, Y5, Y9
+	VFMADD213PS  Y12, Y6, Y10
+	VFMADD213PS  Y12, Y7, Y11
+	VFMADD213PS  Y12, Y4, Y8
+	VMULPS       Y0, Y9, Y4
+	VMULPS       Y1, Y10, Y5
+	VMULPS       Y2, Y11, Y6
+	VMULPS       Y3, Y8, Y7
+	VMOVUPS      (SI)(R9*4), Y8
+	VBROADCASTSS bits80000000<>+0(SB), Y9
+	VANDPS       Y9, Y8, Y9
+	VBROADCASTSS bits3f000000<>+0(SB), Y10
+	VORPS        Y9, Y10, Y11
+	VADDPS       Y10, Y11, Y10
+	VXORPS       Y9, Y4, Y4
+	VSUBPS       Y4, Y10, Y4
+	VMULPS       Y4, Y8, Y9
+	VFMADD231PS  Y0, Y8, Y4
+	VMOVUPS      Y9, (AX)(R9*4)
 	VMOVUPS      Y4, (CX)(R9*4)
-	VMOVUPS      Y5, 32(CX)(R9*4)
 	TESTQ        DI, DI
 	JZ           skip3
-	VMULPS       Y0, Y0, Y4
-	VMULPS       Y1, Y1, Y5
-	VBROADCASTSS bits40000000<>+0(SB), Y6
-	VSUBPS       Y4, Y6, Y7
-	VSUBPS       Y5, Y6, Y6
-	VMULPS       Y7, Y2, Y7
-	VMULPS       Y6, Y3, Y6
-	VMULPS       Y0, Y2, Y0
-	VMULPS       Y1, Y3, Y1
-	VBROADCASTSS bits40800000<>+0(SB), Y2
-	VSUBPS       Y2, Y4, Y3
-	VSUBPS       Y2, Y5, Y2
-	VMULPS       Y3, Y0, Y0
-	VMULPS       Y2, Y1, Y1
-	VMOVUPS      Y7, (DX)(R9*4)
-	VMOVUPS      Y6, 32(DX)(R9*4)
+	VMULPS       Y8, Y8, Y4
+	VBROADCASTSS bits40000000<>+0(SB), Y9
+	VSUBPS       Y4, Y9, Y9
+	VMULPS       Y9, Y0, Y9
+	VMULPS       Y8, Y0, Y0
+	VBROADCASTSS bits40800000<>+0(SB), Y8
+	VSUBPS       Y8, Y4, Y4
+	VMULPS       Y4, Y0, Y0
+	VMOVUPS      Y9, (DX)(R9*4)
 	VMOVUPS      Y0, (BX)(R9*4)
-	VMOVUPS      Y1, 32(BX)(R9*4)
 
 skip3:
-	ADDQ $0x10, R9
-	SUBQ $0x10, R8
-	CMPQ R8, $0x10
+	VMOVUPS      32(SI)(R9*4), Y0
+	VBROADCASTSS bits80000000<>+0(SB), Y4
+	VANDPS       Y4, Y0, Y4
+	VBROADCASTSS bits3f000000<>+0(SB), Y8
+	VORPS        Y4, Y8, Y9
+	VADDPS       Y8, Y9, Y8
+	VXORPS       Y4, Y5, Y4
+	VSUBPS       Y4, Y8, Y4
+	VMULPS       Y4, Y0, Y5
+	VFMADD231PS  Y1, Y0, Y4
+	VMOVUPS      Y5, 32(AX)(R9*4)
+	VMOVUPS      Y4, 32(CX)(R9*4)
+	TESTQ        DI, DI
+	JZ           skip4
+	VMULPS       Y0, Y0, Y4
+	VBROADCASTSS bits40000000<>+0(SB), Y5
+	VSUBPS       Y4, Y5, Y5
+	VMULPS       Y5, Y1, Y5
+	VMULPS       Y0, Y1, Y0
+	VBROADCASTSS bits40800000<>+0(SB), Y1
+	VSUBPS       Y1, Y4, Y1
+	VMULPS       Y1, Y0, Y0
+	VMOVUPS      Y5, 32(DX)(R9*4)
+	VMOVUPS      Y0, 32(BX)(R9*4)
+
+skip4:
+	VMOVUPS      64(SI)(R9*4), Y0
+	VBROADCASTSS bits80000000<>+0(SB), Y1
+	VANDPS       Y1, Y0, Y1
+	VBROADCASTSS bits3f000000<>+0(SB), Y4
+	VORPS        Y1, Y4, Y5
+	VADDPS       Y4, Y5, Y4
+	VXORPS       Y1, Y6, Y1
+	VSUBPS       Y1, Y4, Y1
+	VMULPS       Y1, Y0, Y4
+	VFMADD231PS  Y2, Y0, Y1
+	VMOVUPS      Y4, 64(AX)(R9*4)
+	VMOVUPS      Y1, 64(CX)(R9*4)
+	TESTQ        DI, DI
+	JZ           skip5
+	VMULPS       Y0, Y0, Y1
+	VBROADCASTSS bits40000000<>+0(SB), Y4
+	VSUBPS       Y1, Y4, Y4
+	VMULPS       Y4, Y2, Y4
+	VMULPS       Y0, Y2, Y0
+	VBROADCASTSS bits40800000<>+0(SB), Y2
+	VSUBPS       Y2, Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VMOVUPS      Y4, 64(DX)(R9*4)
+	VMOVUPS      Y0, 64(BX)(R9*4)
+
+skip5:
+	VMOVUPS      96(SI)(R9*4), Y0
+	VBROADCASTSS bits80000000<>+0(SB), Y1
+	VANDPS       Y1, Y0, Y1
+	VBROADCASTSS bits3f000000<>+0(SB), Y2
+	VORPS        Y1, Y2, Y4
+	VADDPS       Y2, Y4, Y2
+	VXORPS       Y1, Y7, Y1
+	VSUBPS       Y1, Y2, Y1
+	VMULPS       Y1, Y0, Y2
+	VFMADD231PS  Y3, Y0, Y1
+	VMOVUPS      Y2, 96(AX)(R9*4)
+	VMOVUPS      Y1, 96(CX)(R9*4)
+	TESTQ        DI, DI
+	JZ           skip6
+	VMULPS       Y0, Y0, Y1
+	VBROADCASTSS bits40000000<>+0(SB), Y2
+	VSUBPS       Y1, Y2, Y2
+	VMULPS       Y2, Y3, Y2
+	VMULPS       Y0, Y3, Y0
+	VBROADCASTSS bits40800000<>+0(SB), Y3
+	VSUBPS       Y3, Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VMOVUPS      Y2, 96(DX)(R9*4)
+	VMOVUPS      Y0, 96(BX)(R9*4)
+
+skip6:
+	ADDQ $0x20, R9
+	SUBQ $0x20, R8
+	CMPQ R8, $0x20
 	JGE  loop1
 
 done2:
 	CMPQ R8, $0x08
-	JL   done5
+	JL   done8
 
-loop4:
+loop7:
 	VMOVUPS      (SI)(R9*4), Y0
-	VMULPS       Y0, Y0, Y1
-	VBROADCASTSS bitsbf000000<>+0(SB), Y2
-	VMULPS       Y2, Y1, Y1
-	VBROADCASTSS bitsc2b00f34<>+0(SB), Y2
-	VBROADCASTSS bits42b17218<>+0(SB), Y3
-	VMINPS       Y1, Y3, Y1
-	VMAXPS       Y1, Y2, Y1
+	VBROADCASTSS bitsc2fe0000<>+0(SB), Y1
+	VMULPS       Y0, Y0, Y0
+	VBROADCASTSS bitsbf38aa3b<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMAXPS       Y0, Y1, Y0
+	VBROADCASTSS bits4b40007f<>+0(SB), Y1
+	VADDPS       Y1, Y0, Y1
 	VBROADCASTSS bits4b40007f<>+0(SB), Y2
+	VSUBPS       Y2, Y1, Y2
+	VSUBPS       Y2, Y0, Y0
+	VBROADCASTSS bits3a0c0ac6<>+0(SB), Y2
 	VMOVAPS      Y2, Y2
-	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y3
-	VFMADD231PS  Y3, Y1, Y2
-	VBROADCASTSS bits4b40007f<>+0(SB), Y3
-	VSUBPS       Y3, Y2, Y3
-	VBROADCASTSS bitsbf318000<>+0(SB), Y4
-	VFMADD231PS  Y4, Y3, Y1
-	VBROADCASTSS bits395e8083<>+0(SB), Y4
-	VFMADD231PS  Y4, Y3, Y1
-	VPSLLD       $0x17, Y2, Y2
-	VBROADCASTSS bits3ab6a18b<>+0(SB), Y3
-	VMOVAPS      Y3, Y3
-	VBROADCASTSS bits3c091ec1<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y3
-	VBROADCASTSS bits3d2aaa75<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y3
-	VBROADCASTSS bits3e2aaa3e<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y3
-	VBROADCASTSS bits3f000000<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y3
-	VBROADCASTSS bits3f800000<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y3
-	VMULPS       Y1, Y3, Y1
-	VBROADCASTSS bits3f800000<>+0(SB), Y3
-	VADDPS       Y3, Y1, Y1
-	VMULPS       Y1, Y2, Y1
-	VBROADCASTSS bits3ecc422a<>+0(SB), Y2
-	VMULPS       Y2, Y1, Y1
-	VBROADCASTSS bits7fffffff<>+0(SB), Y2
-	VANDPS       Y2, Y0, Y2
+	VBROADCASTSS bits3b7cfb0b<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VBROADCASTSS bits3cb564a7<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VBROADCASTSS bits3dc444cc<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VBROADCASTSS bits3e8d94c7<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VBROADCASTSS bits3ecc422b<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VPSLLD       $0x17, Y1, Y0
+	VMULPS       Y0, Y2, Y0
+	VBROADCASTSS bits41000000<>+0(SB), Y1
+	VMOVUPS      (SI)(R9*4), Y2
+	VBROADCASTSS bits7fffffff<>+0(SB), Y3
+	VANDPS       Y3, Y2, Y2
 	VBROADCASTSS bits40800000<>+0(SB), Y3
-	VSUBPS       Y2, Y3, Y3
-	VBROADCASTSS bits40800000<>+0(SB), Y4
-	VADDPS       Y2, Y4, Y2
-	VDIVPS       Y2, Y3, Y2
-	VBROADCASTSS bitsbaf73488<>+0(SB), Y3
-	VMOVAPS      Y3, Y3
-	VBROADCASTSS bits3a879ae3<>+0(SB), Y4
-	VFMADD213PS  Y4, Y2, Y3
-	VBROADCASTSS bits3cb0fc9e<>+0(SB), Y4
-	VFMADD213PS  Y4, Y2, Y3
-	VBROADCASTSS bits3d9e3d0d<>+0(SB), Y4
-	VFMADD213PS  Y4, Y2, Y3
-	VBROADCASTSS bits3e380ec7<>+0(SB), Y4
-	VFMADD213PS  Y4, Y2, Y3
-	VBROADCASTSS bits3e9fa119<>+0(SB), Y4
-	VFMADD213PS  Y4, Y2, Y3
-	VBROADCASTSS bits3edaaff3<>+0(SB), Y4
-	VFMADD213PS  Y4, Y2, Y3
-	VBROADCASTSS bits3e7254ff<>+0(SB), Y4
-	VFMADD213PS  Y4, Y2, Y3
-	VMULPS       Y1, Y3, Y2
+	VADDPS       Y3, Y2, Y2
+	VDIVPS       Y2, Y1, Y1
+	VBROADCASTSS bits3f800000<>+0(SB), Y2
+	VSUBPS       Y2, Y1, Y1
+	VBROADCASTSS bitsbaf73488<>+0(SB), Y2
+	VMOVAPS      Y2, Y2
+	VBROADCASTSS bits3a879ae3<>+0(SB), Y3
+	VFMADD213PS  Y3, Y1, Y2
+	VBROADCASTSS bits3cb0fc9e<>+0(SB), Y3
+	VFMADD213PS  Y3, Y1, Y2
+	VBROADCASTSS bits3d9e3d0d<>+0(SB), Y3
+	VFMADD213PS  Y3, Y1, Y2
+	VBROADCASTSS bits3e380ec7<>+0(SB), Y3
+	VFMADD213PS  Y3, Y1, Y2
+	VBROADCASTSS bits3e9fa119<>+0(SB), Y3
+	VFMADD213PS  Y3, Y1, Y2
+	VBROADCASTSS bits3edaaff3<>+0(SB), Y3
+	VFMADD213PS  Y3, Y1, Y2
+	VBROADCASTSS bits3e7254ff<>+0(SB), Y3
+	VFMADD213PS  Y3, Y1, Y2
+	VMULPS       Y0, Y2, Y1
+	VMOVUPS      (SI)(R9*4), Y2
 	VBROADCASTSS bits80000000<>+0(SB), Y3
-	VANDPS       Y3, Y0, Y3
+	VANDPS       Y3, Y2, Y3
 	VBROADCASTSS bits3f000000<>+0(SB), Y4
 	VORPS        Y3, Y4, Y5
 	VADDPS       Y4, Y5, Y4
-	VXORPS       Y3, Y2, Y2
-	VSUBPS       Y2, Y4, Y2
-	VMULPS       Y2, Y0, Y3
-	VFMADD231PS  Y1, Y0, Y2
+	VXORPS       Y3, Y1, Y1
+	VSUBPS       Y1, Y4, Y1
+	VMULPS       Y1, Y2, Y3
+	VFMADD231PS  Y0, Y2, Y1
 	VMOVUPS      Y3, (AX)(R9*4)
-	VMOVUPS      Y2, (CX)(R9*4)
+	VMOVUPS      Y1, (CX)(R9*4)
 	TESTQ        DI, DI
-	JZ           skip6
-	VMULPS       Y0, Y0, Y2
+	JZ           skip9
+	VMULPS       Y2, Y2, Y1
 	VBROADCASTSS bits40000000<>+0(SB), Y3
-	VSUBPS       Y2, Y3, Y3
-	VMULPS       Y3, Y1, Y3
-	VMULPS       Y0, Y1, Y0
-	VBROADCASTSS bits40800000<>+0(SB), Y1
-	VSUBPS       Y1, Y2, Y1
+	VSUBPS       Y1, Y3, Y3
+	VMULPS       Y3, Y0, Y3
+	VMULPS       Y2, Y0, Y0
+	VBROADCASTSS bits40800000<>+0(SB), Y2
+	VSUBPS       Y2, Y1, Y1
 	VMULPS       Y1, Y0, Y0
 	VMOVUPS      Y3, (DX)(R9*4)
 	VMOVUPS      Y0, (BX)(R9*4)
 
-skip6:
+skip9:
 	ADDQ $0x08, R9
 	SUBQ $0x08, R8
 	CMPQ R8, $0x08
-	JGE  loop4
+	JGE  loop7
 
-done5:
+done8:
 	CMPQ R8, $0x01
-	JL   done8
+	JL   done11
 
-loop7:
+loop10:
 	VBROADCASTSS (SI)(R9*4), Y0
-	VMULPS       Y0, Y0, Y1
-	VBROADCASTSS bitsbf000000<>+0(SB), Y2
-	VMULPS       Y2, Y1, Y1
-	VBROADCASTSS bitsc2b00f34<>+0(SB), Y2
-	VBROADCASTSS bits42b17218<>+0(SB), Y3
-	VMINPS       Y1, Y3, Y1
-	VMAXPS       Y1, Y2, Y1
+	VBROADCASTSS bitsc2fe0000<>+0(SB), Y1
+	VMULPS       Y0, Y0, Y0
+	VBROADCASTSS bitsbf38aa3b<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMAXPS       Y0, Y1, Y0
+	VBROADCASTSS bits4b40007f<>+0(SB), Y1
+	VADDPS       Y1, Y0, Y1
 	VBROADCASTSS bits4b40007f<>+0(SB), Y2
+	VSUBPS       Y2, Y1, Y2
+	VSUBPS       Y2, Y0, Y0
+	VBROADCASTSS bits3a0c0ac6<>+0(SB), Y2
 	VMOVAPS      Y2, Y2
-	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y3
-	VFMADD231PS  Y3, Y1, Y2
-	VBROADCASTSS bits4b40007f<>+0(SB), Y3
-	VSUBPS       Y3, Y2, Y3
-	VBROADCASTSS bitsbf318000<>+0(SB), Y4
-	VFMADD231PS  Y4, Y3, Y1
-	VBROADCASTSS bits395e8083<>+0(SB), Y4
-	VFMADD231PS  Y4, Y3, Y1
-	VPSLLD       $0x17, Y2, Y2
-	VBROADCASTSS bits3ab6a18b<>+0(SB), Y3
-	VMOVAPS      Y3, Y3
-	VBROADCASTSS bits3c091ec1<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y3
-	VBROADCASTSS bits3d2aaa75<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y3
-	VBROADCASTSS bits3e2aaa3e<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y3
-	VBROADCASTSS bits3f000000<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y3
-	VBROADCASTSS bits3f800000<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y3
-	VMULPS       Y1, Y3, Y1
-	VBROADCASTSS bits3f800000<>+0(SB), Y3
-	VADDPS       Y3, Y1, Y1
-	VMULPS       Y1, Y2, Y1
-	VBROADCASTSS bits3ecc422a<>+0(SB), Y2
-	VMULPS       Y2, Y1, Y1
-	VBROADCASTSS bits7fffffff<>+0(SB), Y2
-	VANDPS       Y2, Y0, Y2
+	VBROADCASTSS bits3b7cfb0b<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VBROADCASTSS bits3cb564a7<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VBROADCASTSS bits3dc444cc<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VBROADCASTSS bits3e8d94c7<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VBROADCASTSS bits3ecc422b<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VPSLLD       $0x17, Y1, Y0
+	VMULPS       Y0, Y2, Y0
+	VBROADCASTSS bits41000000<>+0(SB), Y1
+	VBROADCASTSS (SI)(R9*4), Y2
+	VBROADCASTSS bits7fffffff<>+0(SB), Y3
+	VANDPS       Y3, Y2, Y2
 	VBROADCASTSS bits40800000<>+0(SB), Y3
-	VSUBPS       Y2, Y3, Y3
-	VBROADCASTSS bits40800000<>+0(SB), Y4
-	VADDPS       Y2, Y4, Y2
-	VDIVPS       Y2, Y3, Y2
-	VBROADCASTSS bitsbaf73488<>+0(SB), Y3
-	VMOVAPS      Y3, Y3
-	VBROADCASTSS bits3a879ae3<>+0(SB), Y4
-	VFMADD213PS  Y4, Y2, Y3
-	VBROADCASTSS bits3cb0fc9e<>+0(SB), Y4
-	VFMADD213PS  Y4, Y2, Y3
-	VBROADCASTSS bits3d9e3d0d<>+0(SB), Y4
-	VFMADD213PS  Y4, Y2, Y3
-	VBROADCASTSS bits3e380ec7<>+0(SB), Y4
-	VFMADD213PS  Y4, Y2, Y3
-	VBROADCASTSS bits3e9fa119<>+0(SB), Y4
-	VFMADD213PS  Y4, Y2, Y3
-	VBROADCASTSS bits3edaaff3<>+0(SB), Y4
-	VFMADD213PS  Y4, Y2, Y3
-	VBROADCASTSS bits3e7254ff<>+0(SB), Y4
-	VFMADD213PS  Y4, Y2, Y3
-	VMULPS       Y1, Y3, Y2
+	VADDPS       Y3, Y2, Y2
+	VDIVPS       Y2, Y1, Y1
+	VBROADCASTSS bits3f800000<>+0(SB), Y2
+	VSUBPS       Y2, Y1, Y1
+	VBROADCASTSS bitsbaf73488<>+0(SB), Y2
+	VMOVAPS      Y2, Y2
+	VBROADCASTSS bits3a879ae3<>+0(SB), Y3
+	VFMADD213PS  Y3, Y1, Y2
+	VBROADCASTSS bits3cb0fc9e<>+0(SB), Y3
+	VFMADD213PS  Y3, Y1, Y2
+	VBROADCASTSS bits3d9e3d0d<>+0(SB), Y3
+	VFMADD213PS  Y3, Y1, Y2
+	VBROADCASTSS bits3e380ec7<>+0(SB), Y3
+	VFMADD213PS  Y3, Y1, Y2
+	VBROADCASTSS bits3e9fa119<>+0(SB), Y3
+	VFMADD213PS  Y3, Y1, Y2
+	VBROADCASTSS bits3edaaff3<>+0(SB), Y3
+	VFMADD213PS  Y3, Y1, Y2
+	VBROADCASTSS bits3e7254ff<>+0(SB), Y3
+	VFMADD213PS  Y3, Y1, Y2
+	VMULPS       Y0, Y2, Y1
+	VBROADCASTSS (SI)(R9*4), Y2
 	VBROADCASTSS bits80000000<>+0(SB), Y3
-	VANDPS       Y3, Y0, Y3
+	VANDPS       Y3, Y2, Y3
 	VBROADCASTSS bits3f000000<>+0(SB), Y4
 	VORPS        Y3, Y4, Y5
 	VADDPS       Y4, Y5, Y4
-	VXORPS       Y3, Y2, Y2
-	VSUBPS       Y2, Y4, Y2
-	VMULPS       Y2, Y0, Y3
-	VFMADD231PS  Y1, Y0, Y2
+	VXORPS       Y3, Y1, Y1
+	VSUBPS       Y1, Y4, Y1
+	VMULPS       Y1, Y2, Y3
+	VFMADD231PS  Y0, Y2, Y1
 	VMOVSS       X3, (AX)(R9*4)
-	VMOVSS       X2, (CX)(R9*4)
+	VMOVSS       X1, (CX)(R9*4)
 	TESTQ        DI, DI
-	JZ           skip9
-	VMULPS       Y0, Y0, Y2
+	JZ           skip12
+	VMULPS       Y2, Y2, Y1
 	VBROADCASTSS bits40000000<>+0(SB), Y3
-	VSUBPS       Y2, Y3, Y3
-	VMULPS       Y3, Y1, Y3
-	VMULPS       Y0, Y1, Y0
-	VBROADCASTSS bits40800000<>+0(SB), Y1
-	VSUBPS       Y1, Y2, Y1
+	VSUBPS       Y1, Y3, Y3
+	VMULPS       Y3, Y0, Y3
+	VMULPS       Y2, Y0, Y0
+	VBROADCASTSS bits40800000<>+0(SB), Y2
+	VSUBPS       Y2, Y1, Y1
 	VMULPS       Y1, Y0, Y0
 	VMOVSS       X3, (DX)(R9*4)
 	VMOVSS       X0, (BX)(R9*4)
 
-skip9:
+skip12:
 	ADDQ $0x01, R9
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
-	JGE  loop7
+	JGE  loop10
 
-done8:
+done11:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-DATA bits3ecc422a<>+0(SB)/4, $0x3ecc422a
-GLOBL bits3ecc422a<>(SB), RODATA|NOPTR, $4
+DATA bitsc2fe0000<>+0(SB)/4, $0xc2fe0000
+GLOBL bitsc2fe0000<>(SB), RODATA|NOPTR, $4
+
+DATA bitsbf38aa3b<>+0(SB)/4, $0xbf38aa3b
+GLOBL bitsbf38aa3b<>(SB), RODATA|NOPTR, $4
+
+DATA bits3a0c0ac6<>+0(SB)/4, $0x3a0c0ac6
+GLOBL bits3a0c0ac6<>(SB), RODATA|NOPTR, $4
+
+DATA bits3b7cfb0b<>+0(SB)/4, $0x3b7cfb0b
+GLOBL bits3b7cfb0b<>(SB), RODATA|NOPTR, $4
+
+DATA bits3cb564a7<>+0(SB)/4, $0x3cb564a7
+GLOBL bits3cb564a7<>(SB), RODATA|NOPTR, $4
+
+DATA bits3dc444cc<>+0(SB)/4, $0x3dc444cc
+GLOBL bits3dc444cc<>(SB), RODATA|NOPTR, $4
+
+DATA bits3e8d94c7<>+0(SB)/4, $0x3e8d94c7
+GLOBL bits3e8d94c7<>(SB), RODATA|NOPTR, $4
+
+DATA bits3ecc422b<>+0(SB)/4, $0x3ecc422b
+GLOBL bits3ecc422b<>(SB), RODATA|NOPTR, $4
+
+DATA bits41000000<>+0(SB)/4, $0x41000000
+GLOBL bits41000000<>(SB), RODATA|NOPTR, $4
 
 DATA bits40800000<>+0(SB)/4, $0x40800000
 GLOBL bits40800000<>(SB), RODATA|NOPTR, $4
@@ -5826,168 +6420,273 @@ TEXT ·tanhF32AVX2(SB), NOSPLIT, $8-120
 	MOVQ     second_len+56(FP), DI
 	MOVQ     x_len+104(FP), R8
 	XORQ     R9, R9
-	CMPQ     R8, $0x10
+	CMPQ     R8, $0x20
 	JL       done2
 
 loop1:
 	VMOVUPS      (SI)(R9*4), Y0
 	VMOVUPS      32(SI)(R9*4), Y1
-	VBROADCASTSS bits7fffffff<>+0(SB), Y2
-	VANDPS       Y2, Y0, Y3
-	VANDPS       Y2, Y1, Y2
-	VBROADCASTSS bitsc0000000<>+0(SB), Y4
-	VMULPS       Y4, Y3, Y3
-	VMULPS       Y4, Y2, Y2
-	VBROADCASTSS bitsc2b00f34<>+0(SB), Y4
-	VBROADCASTSS bits42b17218<>+0(SB), Y5
-	VMINPS       Y3, Y5, Y3
-	VMINPS       Y2, Y5, Y2
-	VMAXPS       Y3, Y4, Y3
-	VMAXPS       Y2, Y4, Y2
-	VBROADCASTSS bits4b40007f<>+0(SB), Y4
-	VMOVAPS      Y4, Y5
-	VMOVAPS      Y4, Y4
-	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y6
-	VFMADD231PS  Y6, Y3, Y5
-	VFMADD231PS  Y6, Y2, Y4
-	VBROADCASTSS bits4b40007f<>+0(SB), Y6
-	VSUBPS       Y6, Y5, Y7
-	VSUBPS       Y6, Y4, Y6
-	VBROADCASTSS bitsbf318000<>+0(SB), Y8
-	VFMADD231PS  Y8, Y7, Y3
-	VFMADD231PS  Y8, Y6, Y2
-	VBROADCASTSS bits395e8083<>+0(SB), Y8
-	VFMADD231PS  Y8, Y7, Y3
-	VFMADD231PS  Y8, Y6, Y2
-	VPSLLD       $0x17, Y5, Y5
-	VPSLLD       $0x17, Y4, Y4
-	VBROADCASTSS bits3ab6a18b<>+0(SB), Y6
-	VMOVAPS      Y6, Y7
-	VMOVAPS      Y6, Y6
-	VBROADCASTSS bits3c091ec1<>+0(SB), Y8
-	VFMADD213PS  Y8, Y3, Y7
-	VFMADD213PS  Y8, Y2, Y6
-	VBROADCASTSS bits3d2aaa75<>+0(SB), Y8
-	VFMADD213PS  Y8, Y3, Y7
-	VFMADD213PS  Y8, Y2, Y6
-	VBROADCASTSS bits3e2aaa3e<>+0(SB), Y8
-	VFMADD213PS  Y8, Y3, Y7
-	VFMADD213PS  Y8, Y2, Y6
-	VBROADCASTSS bits3f000000<>+0(SB), Y8
-	VFMADD213PS  Y8, Y3, Y7
-	VFMADD213PS  Y8, Y2, Y6
-	VBROADCASTSS bits3f800000<>+0(SB), Y8
-	VFMADD213PS  Y8, Y3, Y7
-	VFMADD213PS  Y8, Y2, Y6
-	VMULPS       Y3, Y7, Y3
-	VMULPS       Y2, Y6, Y2
-	VBROADCASTSS bits3f800000<>+0(SB), Y6
-	VSUBPS       Y6, Y5, Y7
-	VSUBPS       Y6, Y4, Y6
-	VFMADD231PS  Y3, Y5, Y7
-	VFMADD231PS  Y2, Y4, Y6
-	VBROADCASTSS bits40000000<>+0(SB), Y2
-	VADDPS       Y2, Y7, Y3
-	VADDPS       Y2, Y6, Y2
-	VDIVPS       Y3, Y7, Y3
-	VDIVPS       Y2, Y6, Y2
+	VMOVUPS      64(SI)(R9*4), Y2
+	VMOVUPS      96(SI)(R9*4), Y3
 	VBROADCASTSS bits7fffffff<>+0(SB), Y4
-	VANDPS       Y4, Y3, Y3
-	VANDPS       Y4, Y2, Y2
-	VBROADCASTSS bits80000000<>+0(SB), Y4
 	VANDPS       Y4, Y0, Y0
 	VANDPS       Y4, Y1, Y1
-	VORPS        Y0, Y3, Y0
-	VORPS        Y1, Y2, Y1
-	VMULPS       Y0, Y0, Y2
-	VMULPS       Y1, Y1, Y3
-	VBROADCASTSS bits3f800000<>+0(SB), Y4
-	VSUBPS       Y2, Y4, Y5
-	VSUBPS       Y3, Y4, Y4
-	VMOVUPS      Y0, (AX)(R9*4)
-	VMOVUPS      Y1, 32(AX)(R9*4)
+	VANDPS       Y4, Y2, Y2
+	VANDPS       Y4, Y3, Y3
+	VBROADCASTSS bitsc0000000<>+0(SB), Y4
+	VMULPS       Y4, Y0, Y0
+	VMULPS       Y4, Y1, Y1
+	VMULPS       Y4, Y2, Y2
+	VMULPS       Y4, Y3, Y3
+	VBROADCASTSS bitsc2b00f34<>+0(SB), Y4
+	VBROADCASTSS bits42b17218<>+0(SB), Y5
+	VMINPS       Y0, Y5, Y0
+	VMINPS       Y1, Y5, Y1
+	VMINPS       Y2, Y5, Y2
+	VMINPS       Y3, Y5, Y3
+	VMAXPS       Y0, Y4, Y0
+	VMAXPS       Y1, Y4, Y1
+	VMAXPS       Y2, Y4, Y2
+	VMAXPS       Y3, Y4, Y3
+	VBROADCASTSS bits4b40007f<>+0(SB), Y4
+	VMOVAPS      Y4, Y5
+	VMOVAPS      Y4, Y6
+	VMOVAPS      Y4, Y7
+	VMOVAPS      Y4, Y4
+	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y8
+	VFMADD231PS  Y8, Y0, Y5
+	VFMADD231PS  Y8, Y1, Y6
+	VFMADD231PS  Y8, Y2, Y7
+	VFMADD231PS  Y8, Y3, Y4
+	VBROADCASTSS bits4b40007f<>+0(SB), Y8
+	VSUBPS       Y8, Y5, Y9
+	VSUBPS       Y8, Y6, Y10
+	VSUBPS       Y8, Y7, Y11
+	VSUBPS       Y8, Y4, Y8
+	VBROADCASTSS bitsbf318000<>+0(SB), Y12
+	VFMADD231PS  Y12, Y9, Y0
+	VFMADD231PS  Y12, Y10, Y1
+	VFMADD231PS  Y12, Y11, Y2
+	VFMADD231PS  Y12, Y8, Y3
+	VBROADCASTSS bits395e8083<>+0(SB), Y12
+	VFMADD231PS  Y12, Y9, Y0
+	VFMADD231PS  Y12, Y10, Y1
+	VFMADD231PS  Y12, Y11, Y2
+	VFMADD231PS  Y12, Y8, Y3
+	VPSLLD       $0x17, Y5, Y5
+	VPSLLD       $0x17, Y6, Y6
+	VPSLLD       $0x17, Y7, Y7
+	VPSLLD       $0x17, Y4, Y4
+	VBROADCASTSS bits3ab6a18b<>+0(SB), Y8
+	VMOVAPS      Y8, Y9
+	VMOVAPS      Y8, Y10
+	VMOVAPS      Y8, Y11
+	VMOVAPS      Y8, Y8
+	VBROADCASTSS bits3c091ec1<>+0(SB), Y12
+	VFMADD213PS  Y12, Y0, Y9
+	VFMADD213PS  Y12, Y1, Y10
+	VFMADD213PS  Y12, Y2, Y11
+	VFMADD213PS  Y12, Y3, Y8
+	VBROADCASTSS bits3d2aaa75<>+0(SB), Y12
+	VFMADD213PS  Y12, Y0, Y9
+	VFMADD213PS  Y12, Y1, Y10
+	VFMADD213PS  Y12, Y2, Y11
+	VFMADD213PS  Y12, Y3, Y8
+	VBROADCASTSS bits3e2aaa3e<>+0(SB), Y12
+	VFMADD213PS  Y12, Y0, Y9
+	VFMADD213PS  Y12, Y1, Y10
+	VFMADD213PS  Y12, Y2, Y11
+	VFMADD213PS  Y12, Y3, Y8
+	VBROADCASTSS bits3f000000<>+0(SB), Y12
+	VFMADD213PS  Y12, Y0, Y9
+	VFMADD213PS  Y12, Y1, Y10
+	VFMADD213PS  Y12, Y2, Y11
+	VFMADD213PS  Y12, Y3, Y8
+	VBROADCASTSS bits3f800000<>+0(SB), Y12
+	VFMADD213PS  Y12, Y0, Y9
+	VFMADD213PS  Y12, Y1, Y10
+	VFMADD213PS  Y12, Y2, Y11
+	VFMADD213PS  Y12, Y3, Y8
+	VMULPS       Y0, Y9, Y0
+	VMULPS       Y1, Y10, Y1
+	VMULPS       Y2, Y11, Y2
+	VMULPS       Y3, Y8, Y3
+	VBROADCASTSS bits3f800000<>+0(SB), Y8
+	VSUBPS       Y8, Y5, Y9
+	VSUBPS       Y8, Y6, Y10
+	VSUBPS       Y8, Y7, Y11
+	VSUBPS       Y8, Y4, Y8
+	VFMADD231PS  Y0, Y5, Y9
+	VFMADD231PS  Y1, Y6, Y10
+	VFMADD231PS  Y2, Y7, Y11
+	VFMADD231PS  Y3, Y4, Y8
+	VBROADCASTSS bitsc0000000<>+0(SB), Y0
+	VSUBPS       Y9, Y0, Y1
+	VSUBPS       Y10, Y0, Y2
+	VSUBPS       Y11, Y0, Y3
+	VSUBPS       Y8, Y0, Y0
+	VDIVPS       Y1, Y9, Y1
+	VDIVPS       Y2, Y10, Y2
+	VDIVPS       Y3, Y11, Y3
+	VDIVPS       Y0, Y8, Y0
+	VMOVUPS      (SI)(R9*4), Y4
+	VBROADCASTSS bits7fffffff<>+0(SB), Y5
+	VANDPS       Y5, Y1, Y1
+	VBROADCASTSS bits80000000<>+0(SB), Y5
+	VANDPS       Y5, Y4, Y4
+	VORPS        Y4, Y1, Y1
+	VMULPS       Y1, Y1, Y4
+	VBROADCASTSS bits3f800000<>+0(SB), Y5
+	VSUBPS       Y4, Y5, Y5
+	VMOVUPS      Y1, (AX)(R9*4)
 	VMOVUPS      Y5, (CX)(R9*4)
-	VMOVUPS      Y4, 32(CX)(R9*4)
 	TESTQ        DI, DI
 	JZ           skip3
-	VMULPS       Y5, Y0, Y0
-	VMULPS       Y4, Y1, Y1
+	VMULPS       Y5, Y1, Y1
 	VBROADCASTSS bitsc0000000<>+0(SB), Y6
-	VMULPS       Y6, Y0, Y0
 	VMULPS       Y6, Y1, Y1
 	VBROADCASTSS bits40c00000<>+0(SB), Y6
 	VBROADCASTSS bitsc0000000<>+0(SB), Y7
-	VFMADD213PS  Y7, Y6, Y2
-	VFMADD213PS  Y7, Y6, Y3
-	VMULPS       Y2, Y5, Y2
-	VMULPS       Y3, Y4, Y3
-	VMOVUPS      Y0, (DX)(R9*4)
-	VMOVUPS      Y1, 32(DX)(R9*4)
-	VMOVUPS      Y2, (BX)(R9*4)
-	VMOVUPS      Y3, 32(BX)(R9*4)
+	VFMADD213PS  Y7, Y6, Y4
+	VMULPS       Y4, Y5, Y4
+	VMOVUPS      Y1, (DX)(R9*4)
+	VMOVUPS      Y4, (BX)(R9*4)
 
 skip3:
-	ADDQ $0x10, R9
-	SUBQ $0x10, R8
-	CMPQ R8, $0x10
+	VMOVUPS      32(SI)(R9*4), Y1
+	VBROADCASTSS bits7fffffff<>+0(SB), Y4
+	VANDPS       Y4, Y2, Y2
+	VBROADCASTSS bits80000000<>+0(SB), Y4
+	VANDPS       Y4, Y1, Y1
+	VORPS        Y1, Y2, Y1
+	VMULPS       Y1, Y1, Y2
+	VBROADCASTSS bits3f800000<>+0(SB), Y4
+	VSUBPS       Y2, Y4, Y4
+	VMOVUPS      Y1, 32(AX)(R9*4)
+	VMOVUPS      Y4, 32(CX)(R9*4)
+	TESTQ        DI, DI
+	JZ           skip4
+	VMULPS       Y4, Y1, Y1
+	VBROADCASTSS bitsc0000000<>+0(SB), Y5
+	VMULPS       Y5, Y1, Y1
+	VBROADCASTSS bits40c00000<>+0(SB), Y5
+	VBROADCASTSS bitsc0000000<>+0(SB), Y6
+	VFMADD213PS  Y6, Y5, Y2
+	VMULPS       Y2, Y4, Y2
+	VMOVUPS      Y1, 32(DX)(R9*4)
+	VMOVUPS      Y2, 32(BX)(R9*4)
+
+skip4:
+	VMOVUPS      64(SI)(R9*4), Y1
+	VBROADCASTSS bits7fffffff<>+0(SB), Y2
+	VANDPS       Y2, Y3, Y2
+	VBROADCASTSS bits80000000<>+0(SB), Y3
+	VANDPS       Y3, Y1, Y1
+	VORPS        Y1, Y2, Y1
+	VMULPS       Y1, Y1, Y2
+	VBROADCASTSS bits3f800000<>+0(SB), Y3
+	VSUBPS       Y2, Y3, Y3
+	VMOVUPS      Y1, 64(AX)(R9*4)
+	VMOVUPS      Y3, 64(CX)(R9*4)
+	TESTQ        DI, DI
+	JZ           skip5
+	VMULPS       Y3, Y1, Y1
+	VBROADCASTSS bitsc0000000<>+0(SB), Y4
+	VMULPS       Y4, Y1, Y1
+	VBROADCASTSS bits40c00000<>+0(SB), Y4
+	VBROADCASTSS bitsc0000000<>+0(SB), Y5
+	VFMADD213PS  Y5, Y4, Y2
+	VMULPS       Y2, Y3, Y2
+	VMOVUPS      Y1, 64(DX)(R9*4)
+	VMOVUPS      Y2, 64(BX)(R9*4)
+
+skip5:
+	VMOVUPS      96(SI)(R9*4), Y1
+	VBROADCASTSS bits7fffffff<>+0(SB), Y2
+	VANDPS       Y2, Y0, Y0
+	VBROADCASTSS bits80000000<>+0(SB), Y2
+	VANDPS       Y2, Y1, Y1
+	VORPS        Y1, Y0, Y0
+	VMULPS       Y0, Y0, Y1
+	VBROADCASTSS bits3f800000<>+0(SB), Y2
+	VSUBPS       Y1, Y2, Y2
+	VMOVUPS      Y0, 96(AX)(R9*4)
+	VMOVUPS      Y2, 96(CX)(R9*4)
+	TESTQ        DI, DI
+	JZ           skip6
+	VMULPS       Y2, Y0, Y0
+	VBROADCASTSS bitsc0000000<>+0(SB), Y3
+	VMULPS       Y3, Y0, Y0
+	VBROADCASTSS bits40c00000<>+0(SB), Y3
+	VBROADCASTSS bitsc0000000<>+0(SB), Y4
+	VFMADD213PS  Y4, Y3, Y1
+	VMULPS       Y1, Y2, Y1
+	VMOVUPS      Y0, 96(DX)(R9*4)
+	VMOVUPS      Y1, 96(BX)(R9*4)
+
+skip6:
+	ADDQ $0x20, R9
+	SUBQ $0x20, R8
+	CMPQ R8, $0x20
 	JGE  loop1
 
 done2:
 	CMPQ R8, $0x08
-	JL   done5
+	JL   done8
 
-loop4:
+loop7:
 	VMOVUPS      (SI)(R9*4), Y0
 	VBROADCASTSS bits7fffffff<>+0(SB), Y1
-	VANDPS       Y1, Y0, Y1
-	VBROADCASTSS bitsc0000000<>+0(SB), Y2
-	VMULPS       Y2, Y1, Y1
-	VBROADCASTSS bitsc2b00f34<>+0(SB), Y2
-	VBROADCASTSS bits42b17218<>+0(SB), Y3
-	VMINPS       Y1, Y3, Y1
-	VMAXPS       Y1, Y2, Y1
+	VANDPS       Y1, Y0, Y0
+	VBROADCASTSS bitsc0000000<>+0(SB), Y1
+	VMULPS       Y1, Y0, Y0
+	VBROADCASTSS bitsc2b00f34<>+0(SB), Y1
+	VBROADCASTSS bits42b17218<>+0(SB), Y2
+	VMINPS       Y0, Y2, Y0
+	VMAXPS       Y0, Y1, Y0
+	VBROADCASTSS bits4b40007f<>+0(SB), Y1
+	VMOVAPS      Y1, Y1
+	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y2
+	VFMADD231PS  Y2, Y0, Y1
 	VBROADCASTSS bits4b40007f<>+0(SB), Y2
+	VSUBPS       Y2, Y1, Y2
+	VBROADCASTSS bitsbf318000<>+0(SB), Y3
+	VFMADD231PS  Y3, Y2, Y0
+	VBROADCASTSS bits395e8083<>+0(SB), Y3
+	VFMADD231PS  Y3, Y2, Y0
+	VPSLLD       $0x17, Y1, Y1
+	VBROADCASTSS bits3ab6a18b<>+0(SB), Y2
 	VMOVAPS      Y2, Y2
-	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y3
-	VFMADD231PS  Y3, Y1, Y2
-	VBROADCASTSS bits4b40007f<>+0(SB), Y3
-	VSUBPS       Y3, Y2, Y3
-	VBROADCASTSS bitsbf318000<>+0(SB), Y4
-	VFMADD231PS  Y4, Y3, Y1
-	VBROADCASTSS bits395e8083<>+0(SB), Y4
-	VFMADD231PS  Y4, Y3, Y1
-	VPSLLD       $0x17, Y2, Y2
-	VBROADCASTSS bits3ab6a18b<>+0(SB), Y3
-	VMOVAPS      Y3, Y3
-	VBROADCASTSS bits3c091ec1<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y3
-	VBROADCASTSS bits3d2aaa75<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y3
-	VBROADCASTSS bits3e2aaa3e<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y3
-	VBROADCASTSS bits3f000000<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y3
-	VBROADCASTSS bits3f800000<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y3
-	VMULPS       Y1, Y3, Y1
+	VBROADCASTSS bits3c091ec1<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VBROADCASTSS bits3d2aaa75<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VBROADCASTSS bits3e2aaa3e<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VBROADCASTSS bits3f000000<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
 	VBROADCASTSS bits3f800000<>+0(SB), Y3
-	VSUBPS       Y3, Y2, Y3
-	VFMADD231PS  Y1, Y2, Y3
-	VBROADCASTSS bits40000000<>+0(SB), Y1
-	VADDPS       Y1, Y3, Y1
-	VDIVPS       Y1, Y3, Y1
+	VFMADD213PS  Y3, Y0, Y2
+	VMULPS       Y0, Y2, Y0
+	VBROADCASTSS bits3f800000<>+0(SB), Y2
+	VSUBPS       Y2, Y1, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VBROADCASTSS bitsc0000000<>+0(SB), Y0
+	VSUBPS       Y2, Y0, Y0
+	VDIVPS       Y0, Y2, Y0
+	VMOVUPS      (SI)(R9*4), Y1
 	VBROADCASTSS bits7fffffff<>+0(SB), Y2
-	VANDPS       Y2, Y1, Y1
-	VBROADCASTSS bits80000000<>+0(SB), Y2
 	VANDPS       Y2, Y0, Y0
-	VORPS        Y0, Y1, Y0
+	VBROADCASTSS bits80000000<>+0(SB), Y2
+	VANDPS       Y2, Y1, Y1
+	VORPS        Y1, Y0, Y0
 	VMULPS       Y0, Y0, Y1
 	VBROADCASTSS bits3f800000<>+0(SB), Y2
 	VSUBPS       Y1, Y2, Y2
 	VMOVUPS      Y0, (AX)(R9*4)
 	VMOVUPS      Y2, (CX)(R9*4)
 	TESTQ        DI, DI
-	JZ           skip6
+	JZ           skip9
 	VMULPS       Y2, Y0, Y0
 	VBROADCASTSS bitsc0000000<>+0(SB), Y3
 	VMULPS       Y3, Y0, Y0
@@ -5998,68 +6697,69 @@ loop4:
 	VMOVUPS      Y0, (DX)(R9*4)
 	VMOVUPS      Y1, (BX)(R9*4)
 
-skip6:
+skip9:
 	ADDQ $0x08, R9
 	SUBQ $0x08, R8
 	CMPQ R8, $0x08
-	JGE  loop4
+	JGE  loop7
 
-done5:
+done8:
 	CMPQ R8, $0x01
-	JL   done8
+	JL   done11
 
-loop7:
+loop10:
 	VBROADCASTSS (SI)(R9*4), Y0
 	VBROADCASTSS bits7fffffff<>+0(SB), Y1
-	VANDPS       Y1, Y0, Y1
-	VBROADCASTSS bitsc0000000<>+0(SB), Y2
-	VMULPS       Y2, Y1, Y1
-	VBROADCASTSS bitsc2b00f34<>+0(SB), Y2
-	VBROADCASTSS bits42b17218<>+0(SB), Y3
-	VMINPS       Y1, Y3, Y1
-	VMAXPS       Y1, Y2, Y1
+	VANDPS       Y1, Y0, Y0
+	VBROADCASTSS bitsc0000000<>+0(SB), Y1
+	VMULPS       Y1, Y0, Y0
+	VBROADCASTSS bitsc2b00f34<>+0(SB), Y1
+	VBROADCASTSS bits42b17218<>+0(SB), Y2
+	VMINPS       Y0, Y2, Y0
+	VMAXPS       Y0, Y1, Y0
+	VBROADCASTSS bits4b40007f<>+0(SB), Y1
+	VMOVAPS      Y1, Y1
+	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y2
+	VFMADD231PS  Y2, Y0, Y1
 	VBROADCASTSS bits4b40007f<>+0(SB), Y2
+	VSUBPS       Y2, Y1, Y2
+	VBROADCASTSS bitsbf318000<>+0(SB), Y3
+	VFMADD231PS  Y3, Y2, Y0
+	VBROADCASTSS bits395e8083<>+0(SB), Y3
+	VFMADD231PS  Y3, Y2, Y0
+	VPSLLD       $0x17, Y1, Y1
+	VBROADCASTSS bits3ab6a18b<>+0(SB), Y2
 	VMOVAPS      Y2, Y2
-	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y3
-	VFMADD231PS  Y3, Y1, Y2
-	VBROADCASTSS bits4b40007f<>+0(SB), Y3
-	VSUBPS       Y3, Y2, Y3
-	VBROADCASTSS bitsbf318000<>+0(SB), Y4
-	VFMADD231PS  Y4, Y3, Y1
-	VBROADCASTSS bits395e8083<>+0(SB), Y4
-	VFMADD231PS  Y4, Y3, Y1
-	VPSLLD       $0x17, Y2, Y2
-	VBROADCASTSS bits3ab6a18b<>+0(SB), Y3
-	VMOVAPS      Y3, Y3
-	VBROADCASTSS bits3c091ec1<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y3
-	VBROADCASTSS bits3d2aaa75<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y3
-	VBROADCASTSS bits3e2aaa3e<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y3
-	VBROADCASTSS bits3f000000<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y3
-	VBROADCASTSS bits3f800000<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y3
-	VMULPS       Y1, Y3, Y1
+	VBROADCASTSS bits3c091ec1<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VBROADCASTSS bits3d2aaa75<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VBROADCASTSS bits3e2aaa3e<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VBROADCASTSS bits3f000000<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
 	VBROADCASTSS bits3f800000<>+0(SB), Y3
-	VSUBPS       Y3, Y2, Y3
-	VFMADD231PS  Y1, Y2, Y3
-	VBROADCASTSS bits40000000<>+0(SB), Y1
-	VADDPS       Y1, Y3, Y1
-	VDIVPS       Y1, Y3, Y1
+	VFMADD213PS  Y3, Y0, Y2
+	VMULPS       Y0, Y2, Y0
+	VBROADCASTSS bits3f800000<>+0(SB), Y2
+	VSUBPS       Y2, Y1, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VBROADCASTSS bitsc0000000<>+0(SB), Y0
+	VSUBPS       Y2, Y0, Y0
+	VDIVPS       Y0, Y2, Y0
+	VBROADCASTSS (SI)(R9*4), Y1
 	VBROADCASTSS bits7fffffff<>+0(SB), Y2
-	VANDPS       Y2, Y1, Y1
-	VBROADCASTSS bits80000000<>+0(SB), Y2
 	VANDPS       Y2, Y0, Y0
-	VORPS        Y0, Y1, Y0
+	VBROADCASTSS bits80000000<>+0(SB), Y2
+	VANDPS       Y2, Y1, Y1
+	VORPS        Y1, Y0, Y0
 	VMULPS       Y0, Y0, Y1
 	VBROADCASTSS bits3f800000<>+0(SB), Y2
 	VSUBPS       Y1, Y2, Y2
 	VMOVSS       X0, (AX)(R9*4)
 	VMOVSS       X2, (CX)(R9*4)
 	TESTQ        DI, DI
-	JZ           skip9
+	JZ           skip12
 	VMULPS       Y2, Y0, Y0
 	VBROADCASTSS bitsc0000000<>+0(SB), Y3
 	VMULPS       Y3, Y0, Y0
@@ -6070,13 +6770,13 @@ loop7:
 	VMOVSS       X0, (DX)(R9*4)
 	VMOVSS       X1, (BX)(R9*4)
 
-skip9:
+skip12:
 	ADDQ $0x01, R9
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
-	JGE  loop7
+	JGE  loop10
 
-done8:
+done11:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -6103,189 +6803,237 @@ TEXT ·siluF32AVX2(SB), NOSPLIT, $8-120
 	MOVQ     second_len+56(FP), DI
 	MOVQ     x_len+104(FP), R8
 	XORQ     R9, R9
-	CMPQ     R8, $0x10
+	CMPQ     R8, $0x20
 	JL       done2
 
 loop1:
 	VMOVUPS      (SI)(R9*4), Y0
 	VMOVUPS      32(SI)(R9*4), Y1
-	VBROADCASTSS bits80000000<>+0(SB), Y2
-	VORPS        Y2, Y0, Y3
-	VORPS        Y2, Y1, Y2
+	VMOVUPS      64(SI)(R9*4), Y2
+	VMOVUPS      96(SI)(R9*4), Y3
+	VBROADCASTSS bits80000000<>+0(SB), Y4
+	VORPS        Y4, Y0, Y0
+	VORPS        Y4, Y1, Y1
+	VORPS        Y4, Y2, Y2
+	VORPS        Y4, Y3, Y3
 	VBROADCASTSS bitsc2b00f34<>+0(SB), Y4
 	VBROADCASTSS bits42b17218<>+0(SB), Y5
-	VMINPS       Y3, Y5, Y3
+	VMINPS       Y0, Y5, Y0
+	VMINPS       Y1, Y5, Y1
 	VMINPS       Y2, Y5, Y2
-	VMAXPS       Y3, Y4, Y3
+	VMINPS       Y3, Y5, Y3
+	VMAXPS       Y0, Y4, Y0
+	VMAXPS       Y1, Y4, Y1
 	VMAXPS       Y2, Y4, Y2
+	VMAXPS       Y3, Y4, Y3
 	VBROADCASTSS bits4b40007f<>+0(SB), Y4
 	VMOVAPS      Y4, Y5
+	VMOVAPS      Y4, Y6
+	VMOVAPS      Y4, Y7
 	VMOVAPS      Y4, Y4
-	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y6
-	VFMADD231PS  Y6, Y3, Y5
-	VFMADD231PS  Y6, Y2, Y4
-	VBROADCASTSS bits4b40007f<>+0(SB), Y6
-	VSUBPS       Y6, Y5, Y7
-	VSUBPS       Y6, Y4, Y6
-	VBROADCASTSS bitsbf318000<>+0(SB), Y8
-	VFMADD231PS  Y8, Y7, Y3
-	VFMADD231PS  Y8, Y6, Y2
-	VBROADCASTSS bits395e8083<>+0(SB), Y8
-	VFMADD231PS  Y8, Y7, Y3
-	VFMADD231PS  Y8, Y6, Y2
+	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y8
+	VFMADD231PS  Y8, Y0, Y5
+	VFMADD231PS  Y8, Y1, Y6
+	VFMADD231PS  Y8, Y2, Y7
+	VFMADD231PS  Y8, Y3, Y4
+	VBROADCASTSS bits4b40007f<>+0(SB), Y8
+	VSUBPS       Y8, Y5, Y9
+	VSUBPS       Y8, Y6, Y10
+	VSUBPS       Y8, Y7, Y11
+	VSUBPS       Y8, Y4, Y8
+	VBROADCASTSS bitsbf318000<>+0(SB), Y12
+	VFMADD231PS  Y12, Y9, Y0
+	VFMADD231PS  Y12, Y10, Y1
+	VFMADD231PS  Y12, Y11, Y2
+	VFMADD231PS  Y12, Y8, Y3
+	VBROADCASTSS bits395e8083<>+0(SB), Y12
+	VFMADD231PS  Y12, Y9, Y0
+	VFMADD231PS  Y12, Y10, Y1
+	VFMADD231PS  Y12, Y11, Y2
+	VFMADD231PS  Y12, Y8, Y3
 	VPSLLD       $0x17, Y5, Y5
+	VPSLLD       $0x17, Y6, Y6
+	VPSLLD       $0x17, Y7, Y7
 	VPSLLD       $0x17, Y4, Y4
-	VBROADCASTSS bits3ab6a18b<>+0(SB), Y6
-	VMOVAPS      Y6, Y7
-	VMOVAPS      Y6, Y6
-	VBROADCASTSS bits3c091ec1<>+0(SB), Y8
-	VFMADD213PS  Y8, Y3, Y7
-	VFMADD213PS  Y8, Y2, Y6
-	VBROADCASTSS bits3d2aaa75<>+0(SB), Y8
-	VFMADD213PS  Y8, Y3, Y7
-	VFMADD213PS  Y8, Y2, Y6
-	VBROADCASTSS bits3e2aaa3e<>+0(SB), Y8
-	VFMADD213PS  Y8, Y3, Y7
-	VFMADD213PS  Y8, Y2, Y6
-	VBROADCASTSS bits3f000000<>+0(SB), Y8
-	VFMADD213PS  Y8, Y3, Y7
-	VFMADD213PS  Y8, Y2, Y6
+	VBROADCASTSS bits3ab6a18b<>+0(SB), Y8
+	VMOVAPS      Y8, Y9
+	VMOVAPS      Y8, Y10
+	VMOVAPS      Y8, Y11
+	VMOVAPS      Y8, Y8
+	VBROADCASTSS bits3c091ec1<>+0(SB), Y12
+	VFMADD213PS  Y12, Y0, Y9
+	VFMADD213PS  Y12, Y1, Y10
+	VFMADD213PS  Y12, Y2, Y11
+	VFMADD213PS  Y12, Y3, Y8
+	VBROADCASTSS bits3d2aaa75<>+0(SB), Y12
+	VFMADD213PS  Y12, Y0, Y9
+	VFMADD213PS  Y12, Y1, Y10
+	VFMADD213PS  Y12, Y2, Y11
+	VFMADD213PS  Y12, Y3, Y8
+	VBROADCASTSS bits3e2aaa3e<>+0(SB), Y12
+	VFMADD213PS  Y12, Y0, Y9
+	VFMADD213PS  Y12, Y1, Y10
+	VFMADD213PS  Y12, Y2, Y11
+	VFMADD213PS  Y12, Y3, Y8
+	VBROADCASTSS bits3f000000<>+0(SB), Y12
+	VFMADD213PS  Y12, Y0, Y9
+	VFMADD213PS  Y12, Y1, Y10
+	VFMADD213PS  Y12, Y2, Y11
+	VFMADD213PS  Y12, Y3, Y8
+	VBROADCASTSS bits3f800000<>+0(SB), Y12
+	VFMADD213PS  Y12, Y0, Y9
+	VFMADD213PS  Y12, Y1, Y10
+	VFMADD213PS  Y12, Y2, Y11
+	VFMADD213PS  Y12, Y3, Y8
+	VMULPS       Y0, Y9, Y0
+	VMULPS       Y1, Y10, Y1
+	VMULPS       Y2, Y11, Y2
+	VMULPS       Y3, Y8, Y3
 	VBROADCASTSS bits3f800000<>+0(SB), Y8
-	VFMADD213PS  Y8, Y3, Y7
-	VFMADD213PS  Y8, Y2, Y6
-	VMULPS       Y3, Y7, Y3
-	VMULPS       Y2, Y6, Y2
-	VBROADCASTSS bits3f800000<>+0(SB), Y6
-	VADDPS       Y6, Y3, Y3
-	VADDPS       Y6, Y2, Y2
-	VMULPS       Y3, Y5, Y3
-	VMULPS       Y2, Y4, Y2
-	VBROADCASTSS bits3f800000<>+0(SB), Y4
+	VADDPS       Y8, Y0, Y0
+	VADDPS       Y8, Y1, Y1
+	VADDPS       Y8, Y2, Y2
+	VADDPS       Y8, Y3, Y3
+	VMULPS       Y0, Y5, Y0
+	VMULPS       Y1, Y6, Y1
+	VMULPS       Y2, Y7, Y2
+	VMULPS       Y3, Y4, Y3
+	VMOVUPS      (SI)(R9*4), Y4
 	VBROADCASTSS bits3f800000<>+0(SB), Y5
-	VADDPS       Y5, Y3, Y6
-	VADDPS       Y5, Y2, Y5
-	VDIVPS       Y6, Y4, Y6
-	VDIVPS       Y5, Y4, Y4
-	VMULPS       Y6, Y3, Y3
-	VMULPS       Y4, Y2, Y2
-	VBROADCASTSS bits80000000<>+0(SB), Y5
-	VANDPS       Y5, Y0, Y7
-	VANDPS       Y5, Y1, Y5
-	VBROADCASTSS bits3f000000<>+0(SB), Y8
-	VORPS        Y7, Y8, Y9
-	VORPS        Y5, Y8, Y10
-	VADDPS       Y8, Y9, Y9
-	VADDPS       Y8, Y10, Y8
-	VXORPS       Y7, Y3, Y7
-	VXORPS       Y5, Y2, Y5
-	VSUBPS       Y7, Y9, Y7
-	VSUBPS       Y5, Y8, Y5
-	VMULPS       Y6, Y3, Y3
-	VMULPS       Y4, Y2, Y2
-	VMULPS       Y7, Y0, Y4
-	VMULPS       Y5, Y1, Y6
-	VMULPS       Y3, Y0, Y8
-	VMULPS       Y2, Y1, Y9
-	VADDPS       Y8, Y7, Y8
-	VADDPS       Y9, Y5, Y9
-	VMOVUPS      Y4, (AX)(R9*4)
-	VMOVUPS      Y6, 32(AX)(R9*4)
-	VMOVUPS      Y8, (CX)(R9*4)
-	VMOVUPS      Y9, 32(CX)(R9*4)
+	VBROADCASTSS bits3f800000<>+0(SB), Y6
+	VADDPS       Y6, Y0, Y6
+	VDIVPS       Y6, Y5, Y5
+	VMULPS       Y5, Y0, Y0
+	VBROADCASTSS bits80000000<>+0(SB), Y6
+	VANDPS       Y6, Y4, Y6
+	VBROADCASTSS bits3f000000<>+0(SB), Y7
+	VORPS        Y6, Y7, Y8
+	VADDPS       Y7, Y8, Y7
+	VXORPS       Y6, Y0, Y6
+	VSUBPS       Y6, Y7, Y6
+	VMULPS       Y5, Y0, Y0
+	VMULPS       Y6, Y4, Y5
+	VMULPS       Y0, Y4, Y7
+	VADDPS       Y7, Y6, Y7
+	VMOVUPS      Y5, (AX)(R9*4)
+	VMOVUPS      Y7, (CX)(R9*4)
 	TESTQ        DI, DI
 	JZ           skip3
-	VBROADCASTSS bits3f800000<>+0(SB), Y4
-	VADDPS       Y7, Y7, Y6
-	VADDPS       Y5, Y5, Y5
-	VSUBPS       Y6, Y4, Y6
-	VSUBPS       Y5, Y4, Y4
-	VMULPS       Y6, Y3, Y5
-	VMULPS       Y4, Y2, Y4
+	VBROADCASTSS bits3f800000<>+0(SB), Y5
+	VADDPS       Y6, Y6, Y6
+	VSUBPS       Y6, Y5, Y5
+	VMULPS       Y5, Y0, Y5
 	VBROADCASTSS bits3f800000<>+0(SB), Y6
 	VBROADCASTSS bits40c00000<>+0(SB), Y7
-	VMULPS       Y7, Y3, Y8
-	VMULPS       Y7, Y2, Y7
-	VSUBPS       Y8, Y6, Y8
+	VMULPS       Y7, Y0, Y7
 	VSUBPS       Y7, Y6, Y6
-	VMULPS       Y8, Y3, Y7
-	VMULPS       Y6, Y2, Y6
-	VADDPS       Y3, Y3, Y3
-	VADDPS       Y2, Y2, Y2
-	VFMADD231PS  Y5, Y0, Y3
-	VFMADD231PS  Y4, Y1, Y2
-	VBROADCASTSS bits40400000<>+0(SB), Y8
-	VMULPS       Y8, Y5, Y5
-	VMULPS       Y8, Y4, Y4
-	VFMADD231PS  Y7, Y0, Y5
-	VFMADD231PS  Y6, Y1, Y4
-	VMOVUPS      Y3, (DX)(R9*4)
-	VMOVUPS      Y2, 32(DX)(R9*4)
+	VMULPS       Y6, Y0, Y6
+	VADDPS       Y0, Y0, Y0
+	VFMADD231PS  Y5, Y4, Y0
+	VBROADCASTSS bits40400000<>+0(SB), Y7
+	VMULPS       Y7, Y5, Y5
+	VFMADD231PS  Y6, Y4, Y5
+	VMOVUPS      Y0, (DX)(R9*4)
 	VMOVUPS      Y5, (BX)(R9*4)
-	VMOVUPS      Y4, 32(BX)(R9*4)
 
 skip3:
-	ADDQ $0x10, R9
-	SUBQ $0x10, R8
-	CMPQ R8, $0x10
-	JGE  loop1
-
-done2:
-	CMPQ R8, $0x08
-	JL   done5
-
-loop4:
-	VMOVUPS      (SI)(R9*4), Y0
-	VBROADCASTSS bits80000000<>+0(SB), Y1
-	VORPS        Y1, Y0, Y1
-	VBROADCASTSS bitsc2b00f34<>+0(SB), Y2
-	VBROADCASTSS bits42b17218<>+0(SB), Y3
-	VMINPS       Y1, Y3, Y1
-	VMAXPS       Y1, Y2, Y1
-	VBROADCASTSS bits4b40007f<>+0(SB), Y2
-	VMOVAPS      Y2, Y2
-	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y3
-	VFMADD231PS  Y3, Y1, Y2
-	VBROADCASTSS bits4b40007f<>+0(SB), Y3
-	VSUBPS       Y3, Y2, Y3
-	VBROADCASTSS bitsbf318000<>+0(SB), Y4
-	VFMADD231PS  Y4, Y3, Y1
-	VBROADCASTSS bits395e8083<>+0(SB), Y4
-	VFMADD231PS  Y4, Y3, Y1
-	VPSLLD       $0x17, Y2, Y2
-	VBROADCASTSS bits3ab6a18b<>+0(SB), Y3
-	VMOVAPS      Y3, Y3
-	VBROADCASTSS bits3c091ec1<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y3
-	VBROADCASTSS bits3d2aaa75<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y3
-	VBROADCASTSS bits3e2aaa3e<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y3
-	VBROADCASTSS bits3f000000<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y3
+	VMOVUPS      32(SI)(R9*4), Y0
 	VBROADCASTSS bits3f800000<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y3
-	VMULPS       Y1, Y3, Y1
-	VBROADCASTSS bits3f800000<>+0(SB), Y3
-	VADDPS       Y3, Y1, Y1
+	VBROADCASTSS bits3f800000<>+0(SB), Y5
+	VADDPS       Y5, Y1, Y5
+	VDIVPS       Y5, Y4, Y4
+	VMULPS       Y4, Y1, Y1
+	VBROADCASTSS bits80000000<>+0(SB), Y5
+	VANDPS       Y5, Y0, Y5
+	VBROADCASTSS bits3f000000<>+0(SB), Y6
+	VORPS        Y5, Y6, Y7
+	VADDPS       Y6, Y7, Y6
+	VXORPS       Y5, Y1, Y5
+	VSUBPS       Y5, Y6, Y5
+	VMULPS       Y4, Y1, Y1
+	VMULPS       Y5, Y0, Y4
+	VMULPS       Y1, Y0, Y6
+	VADDPS       Y6, Y5, Y6
+	VMOVUPS      Y4, 32(AX)(R9*4)
+	VMOVUPS      Y6, 32(CX)(R9*4)
+	TESTQ        DI, DI
+	JZ           skip4
+	VBROADCASTSS bits3f800000<>+0(SB), Y4
+	VADDPS       Y5, Y5, Y5
+	VSUBPS       Y5, Y4, Y4
+	VMULPS       Y4, Y1, Y4
+	VBROADCASTSS bits3f800000<>+0(SB), Y5
+	VBROADCASTSS bits40c00000<>+0(SB), Y6
+	VMULPS       Y6, Y1, Y6
+	VSUBPS       Y6, Y5, Y5
+	VMULPS       Y5, Y1, Y5
+	VADDPS       Y1, Y1, Y1
+	VFMADD231PS  Y4, Y0, Y1
+	VBROADCASTSS bits40400000<>+0(SB), Y6
+	VMULPS       Y6, Y4, Y4
+	VFMADD231PS  Y5, Y0, Y4
+	VMOVUPS      Y1, 32(DX)(R9*4)
+	VMOVUPS      Y4, 32(BX)(R9*4)
+
+skip4:
+	VMOVUPS      64(SI)(R9*4), Y0
+	VBROADCASTSS bits3f800000<>+0(SB), Y1
+	VBROADCASTSS bits3f800000<>+0(SB), Y4
+	VADDPS       Y4, Y2, Y4
+	VDIVPS       Y4, Y1, Y1
+	VMULPS       Y1, Y2, Y2
+	VBROADCASTSS bits80000000<>+0(SB), Y4
+	VANDPS       Y4, Y0, Y4
+	VBROADCASTSS bits3f000000<>+0(SB), Y5
+	VORPS        Y4, Y5, Y6
+	VADDPS       Y5, Y6, Y5
+	VXORPS       Y4, Y2, Y4
+	VSUBPS       Y4, Y5, Y4
 	VMULPS       Y1, Y2, Y1
+	VMULPS       Y4, Y0, Y2
+	VMULPS       Y1, Y0, Y5
+	VADDPS       Y5, Y4, Y5
+	VMOVUPS      Y2, 64(AX)(R9*4)
+	VMOVUPS      Y5, 64(CX)(R9*4)
+	TESTQ        DI, DI
+	JZ           skip5
 	VBROADCASTSS bits3f800000<>+0(SB), Y2
-	VBROADCASTSS bits3f800000<>+0(SB), Y3
-	VADDPS       Y3, Y1, Y3
-	VDIVPS       Y3, Y2, Y2
-	VMULPS       Y2, Y1, Y1
+	VADDPS       Y4, Y4, Y4
+	VSUBPS       Y4, Y2, Y2
+	VMULPS       Y2, Y1, Y2
+	VBROADCASTSS bits3f800000<>+0(SB), Y4
+	VBROADCASTSS bits40c00000<>+0(SB), Y5
+	VMULPS       Y5, Y1, Y5
+	VSUBPS       Y5, Y4, Y4
+	VMULPS       Y4, Y1, Y4
+	VADDPS       Y1, Y1, Y1
+	VFMADD231PS  Y2, Y0, Y1
+	VBROADCASTSS bits40400000<>+0(SB), Y5
+	VMULPS       Y5, Y2, Y2
+	VFMADD231PS  Y4, Y0, Y2
+	VMOVUPS      Y1, 64(DX)(R9*4)
+	VMOVUPS      Y2, 64(BX)(R9*4)
+
+skip5:
+	VMOVUPS      96(SI)(R9*4), Y0
+	VBROADCASTSS bits3f800000<>+0(SB), Y1
+	VBROADCASTSS bits3f800000<>+0(SB), Y2
+	VADDPS       Y2, Y3, Y2
+	VDIVPS       Y2, Y1, Y1
+	VMULPS       Y1, Y3, Y2
 	VBROADCASTSS bits80000000<>+0(SB), Y3
 	VANDPS       Y3, Y0, Y3
 	VBROADCASTSS bits3f000000<>+0(SB), Y4
 	VORPS        Y3, Y4, Y5
 	VADDPS       Y4, Y5, Y4
-	VXORPS       Y3, Y1, Y3
+	VXORPS       Y3, Y2, Y3
 	VSUBPS       Y3, Y4, Y3
-	VMULPS       Y2, Y1, Y1
+	VMULPS       Y1, Y2, Y1
 	VMULPS       Y3, Y0, Y2
 	VMULPS       Y1, Y0, Y4
 	VADDPS       Y4, Y3, Y4
-	VMOVUPS      Y2, (AX)(R9*4)
-	VMOVUPS      Y4, (CX)(R9*4)
+	VMOVUPS      Y2, 96(AX)(R9*4)
+	VMOVUPS      Y4, 96(CX)(R9*4)
 	TESTQ        DI, DI
 	JZ           skip6
 	VBROADCASTSS bits3f800000<>+0(SB), Y2
@@ -6302,98 +7050,182 @@ loop4:
 	VBROADCASTSS bits40400000<>+0(SB), Y4
 	VMULPS       Y4, Y2, Y2
 	VFMADD231PS  Y3, Y0, Y2
-	VMOVUPS      Y1, (DX)(R9*4)
-	VMOVUPS      Y2, (BX)(R9*4)
+	VMOVUPS      Y1, 96(DX)(R9*4)
+	VMOVUPS      Y2, 96(BX)(R9*4)
 
 skip6:
-	ADDQ $0x08, R9
-	SUBQ $0x08, R8
-	CMPQ R8, $0x08
-	JGE  loop4
+	ADDQ $0x20, R9
+	SUBQ $0x20, R8
+	CMPQ R8, $0x20
+	JGE  loop1
 
-done5:
-	CMPQ R8, $0x01
+done2:
+	CMPQ R8, $0x08
 	JL   done8
 
 loop7:
-	VBROADCASTSS (SI)(R9*4), Y0
+	VMOVUPS      (SI)(R9*4), Y0
 	VBROADCASTSS bits80000000<>+0(SB), Y1
-	VORPS        Y1, Y0, Y1
-	VBROADCASTSS bitsc2b00f34<>+0(SB), Y2
-	VBROADCASTSS bits42b17218<>+0(SB), Y3
-	VMINPS       Y1, Y3, Y1
-	VMAXPS       Y1, Y2, Y1
+	VORPS        Y1, Y0, Y0
+	VBROADCASTSS bitsc2b00f34<>+0(SB), Y1
+	VBROADCASTSS bits42b17218<>+0(SB), Y2
+	VMINPS       Y0, Y2, Y0
+	VMAXPS       Y0, Y1, Y0
+	VBROADCASTSS bits4b40007f<>+0(SB), Y1
+	VMOVAPS      Y1, Y1
+	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y2
+	VFMADD231PS  Y2, Y0, Y1
 	VBROADCASTSS bits4b40007f<>+0(SB), Y2
+	VSUBPS       Y2, Y1, Y2
+	VBROADCASTSS bitsbf318000<>+0(SB), Y3
+	VFMADD231PS  Y3, Y2, Y0
+	VBROADCASTSS bits395e8083<>+0(SB), Y3
+	VFMADD231PS  Y3, Y2, Y0
+	VPSLLD       $0x17, Y1, Y1
+	VBROADCASTSS bits3ab6a18b<>+0(SB), Y2
 	VMOVAPS      Y2, Y2
-	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y3
-	VFMADD231PS  Y3, Y1, Y2
-	VBROADCASTSS bits4b40007f<>+0(SB), Y3
-	VSUBPS       Y3, Y2, Y3
-	VBROADCASTSS bitsbf318000<>+0(SB), Y4
-	VFMADD231PS  Y4, Y3, Y1
-	VBROADCASTSS bits395e8083<>+0(SB), Y4
-	VFMADD231PS  Y4, Y3, Y1
-	VPSLLD       $0x17, Y2, Y2
-	VBROADCASTSS bits3ab6a18b<>+0(SB), Y3
-	VMOVAPS      Y3, Y3
-	VBROADCASTSS bits3c091ec1<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y3
-	VBROADCASTSS bits3d2aaa75<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y3
-	VBROADCASTSS bits3e2aaa3e<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y3
-	VBROADCASTSS bits3f000000<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y3
-	VBROADCASTSS bits3f800000<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y3
-	VMULPS       Y1, Y3, Y1
+	VBROADCASTSS bits3c091ec1<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VBROADCASTSS bits3d2aaa75<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VBROADCASTSS bits3e2aaa3e<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VBROADCASTSS bits3f000000<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
 	VBROADCASTSS bits3f800000<>+0(SB), Y3
-	VADDPS       Y3, Y1, Y1
-	VMULPS       Y1, Y2, Y1
+	VFMADD213PS  Y3, Y0, Y2
+	VMULPS       Y0, Y2, Y0
+	VBROADCASTSS bits3f800000<>+0(SB), Y2
+	VADDPS       Y2, Y0, Y0
+	VMULPS       Y0, Y1, Y0
+	VMOVUPS      (SI)(R9*4), Y1
 	VBROADCASTSS bits3f800000<>+0(SB), Y2
 	VBROADCASTSS bits3f800000<>+0(SB), Y3
-	VADDPS       Y3, Y1, Y3
+	VADDPS       Y3, Y0, Y3
 	VDIVPS       Y3, Y2, Y2
-	VMULPS       Y2, Y1, Y1
+	VMULPS       Y2, Y0, Y0
 	VBROADCASTSS bits80000000<>+0(SB), Y3
-	VANDPS       Y3, Y0, Y3
+	VANDPS       Y3, Y1, Y3
 	VBROADCASTSS bits3f000000<>+0(SB), Y4
 	VORPS        Y3, Y4, Y5
 	VADDPS       Y4, Y5, Y4
-	VXORPS       Y3, Y1, Y3
+	VXORPS       Y3, Y0, Y3
 	VSUBPS       Y3, Y4, Y3
-	VMULPS       Y2, Y1, Y1
-	VMULPS       Y3, Y0, Y2
-	VMULPS       Y1, Y0, Y4
+	VMULPS       Y2, Y0, Y0
+	VMULPS       Y3, Y1, Y2
+	VMULPS       Y0, Y1, Y4
 	VADDPS       Y4, Y3, Y4
-	VMOVSS       X2, (AX)(R9*4)
-	VMOVSS       X4, (CX)(R9*4)
+	VMOVUPS      Y2, (AX)(R9*4)
+	VMOVUPS      Y4, (CX)(R9*4)
 	TESTQ        DI, DI
 	JZ           skip9
 	VBROADCASTSS bits3f800000<>+0(SB), Y2
 	VADDPS       Y3, Y3, Y3
 	VSUBPS       Y3, Y2, Y2
-	VMULPS       Y2, Y1, Y2
+	VMULPS       Y2, Y0, Y2
 	VBROADCASTSS bits3f800000<>+0(SB), Y3
 	VBROADCASTSS bits40c00000<>+0(SB), Y4
-	VMULPS       Y4, Y1, Y4
+	VMULPS       Y4, Y0, Y4
 	VSUBPS       Y4, Y3, Y3
-	VMULPS       Y3, Y1, Y3
-	VADDPS       Y1, Y1, Y1
-	VFMADD231PS  Y2, Y0, Y1
+	VMULPS       Y3, Y0, Y3
+	VADDPS       Y0, Y0, Y0
+	VFMADD231PS  Y2, Y1, Y0
 	VBROADCASTSS bits40400000<>+0(SB), Y4
 	VMULPS       Y4, Y2, Y2
-	VFMADD231PS  Y3, Y0, Y2
-	VMOVSS       X1, (DX)(R9*4)
-	VMOVSS       X2, (BX)(R9*4)
+	VFMADD231PS  Y3, Y1, Y2
+	VMOVUPS      Y0, (DX)(R9*4)
+	VMOVUPS      Y2, (BX)(R9*4)
 
 skip9:
-	ADDQ $0x01, R9
-	SUBQ $0x01, R8
-	CMPQ R8, $0x01
+	ADDQ $0x08, R9
+	SUBQ $0x08, R8
+	CMPQ R8, $0x08
 	JGE  loop7
 
 done8:
+	CMPQ R8, $0x01
+	JL   done11
+
+loop10:
+	VBROADCASTSS (SI)(R9*4), Y0
+	VBROADCASTSS bits80000000<>+0(SB), Y1
+	VORPS        Y1, Y0, Y0
+	VBROADCASTSS bitsc2b00f34<>+0(SB), Y1
+	VBROADCASTSS bits42b17218<>+0(SB), Y2
+	VMINPS       Y0, Y2, Y0
+	VMAXPS       Y0, Y1, Y0
+	VBROADCASTSS bits4b40007f<>+0(SB), Y1
+	VMOVAPS      Y1, Y1
+	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y2
+	VFMADD231PS  Y2, Y0, Y1
+	VBROADCASTSS bits4b40007f<>+0(SB), Y2
+	VSUBPS       Y2, Y1, Y2
+	VBROADCASTSS bitsbf318000<>+0(SB), Y3
+	VFMADD231PS  Y3, Y2, Y0
+	VBROADCASTSS bits395e8083<>+0(SB), Y3
+	VFMADD231PS  Y3, Y2, Y0
+	VPSLLD       $0x17, Y1, Y1
+	VBROADCASTSS bits3ab6a18b<>+0(SB), Y2
+	VMOVAPS      Y2, Y2
+	VBROADCASTSS bits3c091ec1<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VBROADCASTSS bits3d2aaa75<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VBROADCASTSS bits3e2aaa3e<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VBROADCASTSS bits3f000000<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VBROADCASTSS bits3f800000<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VMULPS       Y0, Y2, Y0
+	VBROADCASTSS bits3f800000<>+0(SB), Y2
+	VADDPS       Y2, Y0, Y0
+	VMULPS       Y0, Y1, Y0
+	VBROADCASTSS (SI)(R9*4), Y1
+	VBROADCASTSS bits3f800000<>+0(SB), Y2
+	VBROADCASTSS bits3f800000<>+0(SB), Y3
+	VADDPS       Y3, Y0, Y3
+	VDIVPS       Y3, Y2, Y2
+	VMULPS       Y2, Y0, Y0
+	VBROADCASTSS bits80000000<>+0(SB), Y3
+	VANDPS       Y3, Y1, Y3
+	VBROADCASTSS bits3f000000<>+0(SB), Y4
+	VORPS        Y3, Y4, Y5
+	VADDPS       Y4, Y5, Y4
+	VXORPS       Y3, Y0, Y3
+	VSUBPS       Y3, Y4, Y3
+	VMULPS       Y2, Y0, Y0
+	VMULPS       Y3, Y1, Y2
+	VMULPS       Y0, Y1, Y4
+	VADDPS       Y4, Y3, Y4
+	VMOVSS       X2, (AX)(R9*4)
+	VMOVSS       X4, (CX)(R9*4)
+	TESTQ        DI, DI
+	JZ           skip12
+	VBROADCASTSS bits3f800000<>+0(SB), Y2
+	VADDPS       Y3, Y3, Y3
+	VSUBPS       Y3, Y2, Y2
+	VMULPS       Y2, Y0, Y2
+	VBROADCASTSS bits3f800000<>+0(SB), Y3
+	VBROADCASTSS bits40c00000<>+0(SB), Y4
+	VMULPS       Y4, Y0, Y4
+	VSUBPS       Y4, Y3, Y3
+	VMULPS       Y3, Y0, Y3
+	VADDPS       Y0, Y0, Y0
+	VFMADD231PS  Y2, Y1, Y0
+	VBROADCASTSS bits40400000<>+0(SB), Y4
+	VMULPS       Y4, Y2, Y2
+	VFMADD231PS  Y3, Y1, Y2
+	VMOVSS       X0, (DX)(R9*4)
+	VMOVSS       X2, (BX)(R9*4)
+
+skip12:
+	ADDQ $0x01, R9
+	SUBQ $0x01, R8
+	CMPQ R8, $0x01
+	JGE  loop10
+
+done11:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -6417,315 +7249,382 @@ TEXT ·softplusF32AVX2(SB), NOSPLIT, $8-120
 	MOVQ     second_len+56(FP), DI
 	MOVQ     x_len+104(FP), R8
 	XORQ     R9, R9
-	CMPQ     R8, $0x10
+	CMPQ     R8, $0x18
 	JL       done2
 
 loop1:
 	VMOVUPS      (SI)(R9*4), Y0
 	VMOVUPS      32(SI)(R9*4), Y1
-	VBROADCASTSS bits80000000<>+0(SB), Y2
-	VORPS        Y2, Y0, Y3
-	VORPS        Y2, Y1, Y2
-	VBROADCASTSS bitsc2b00f34<>+0(SB), Y4
-	VBROADCASTSS bits42b17218<>+0(SB), Y5
-	VMINPS       Y3, Y5, Y3
-	VMINPS       Y2, Y5, Y2
-	VMAXPS       Y3, Y4, Y3
-	VMAXPS       Y2, Y4, Y2
-	VBROADCASTSS bits4b40007f<>+0(SB), Y4
-	VMOVAPS      Y4, Y5
-	VMOVAPS      Y4, Y4
+	VMOVUPS      64(SI)(R9*4), Y2
+	VBROADCASTSS bits80000000<>+0(SB), Y3
+	VORPS        Y3, Y0, Y0
+	VORPS        Y3, Y1, Y1
+	VORPS        Y3, Y2, Y2
+	VBROADCASTSS bitsc2b00f34<>+0(SB), Y3
+	VBROADCASTSS bits42b17218<>+0(SB), Y4
+	VMINPS       Y0, Y4, Y0
+	VMINPS       Y1, Y4, Y1
+	VMINPS       Y2, Y4, Y2
+	VMAXPS       Y0, Y3, Y0
+	VMAXPS       Y1, Y3, Y1
+	VMAXPS       Y2, Y3, Y2
+	VBROADCASTSS bits4b40007f<>+0(SB), Y3
+	VMOVAPS      Y3, Y4
+	VMOVAPS      Y3, Y5
+	VMOVAPS      Y3, Y3
 	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y6
-	VFMADD231PS  Y6, Y3, Y5
-	VFMADD231PS  Y6, Y2, Y4
+	VFMADD231PS  Y6, Y0, Y4
+	VFMADD231PS  Y6, Y1, Y5
+	VFMADD231PS  Y6, Y2, Y3
 	VBROADCASTSS bits4b40007f<>+0(SB), Y6
-	VSUBPS       Y6, Y5, Y7
-	VSUBPS       Y6, Y4, Y6
-	VBROADCASTSS bitsbf318000<>+0(SB), Y8
-	VFMADD231PS  Y8, Y7, Y3
-	VFMADD231PS  Y8, Y6, Y2
-	VBROADCASTSS bits395e8083<>+0(SB), Y8
-	VFMADD231PS  Y8, Y7, Y3
-	VFMADD231PS  Y8, Y6, Y2
-	VPSLLD       $0x17, Y5, Y5
+	VSUBPS       Y6, Y4, Y7
+	VSUBPS       Y6, Y5, Y8
+	VSUBPS       Y6, Y3, Y6
+	VBROADCASTSS bitsbf318000<>+0(SB), Y9
+	VFMADD231PS  Y9, Y7, Y0
+	VFMADD231PS  Y9, Y8, Y1
+	VFMADD231PS  Y9, Y6, Y2
+	VBROADCASTSS bits395e8083<>+0(SB), Y9
+	VFMADD231PS  Y9, Y7, Y0
+	VFMADD231PS  Y9, Y8, Y1
+	VFMADD231PS  Y9, Y6, Y2
 	VPSLLD       $0x17, Y4, Y4
+	VPSLLD       $0x17, Y5, Y5
+	VPSLLD       $0x17, Y3, Y3
 	VBROADCASTSS bits3ab6a18b<>+0(SB), Y6
 	VMOVAPS      Y6, Y7
+	VMOVAPS      Y6, Y8
 	VMOVAPS      Y6, Y6
-	VBROADCASTSS bits3c091ec1<>+0(SB), Y8
-	VFMADD213PS  Y8, Y3, Y7
-	VFMADD213PS  Y8, Y2, Y6
-	VBROADCASTSS bits3d2aaa75<>+0(SB), Y8
-	VFMADD213PS  Y8, Y3, Y7
-	VFMADD213PS  Y8, Y2, Y6
-	VBROADCASTSS bits3e2aaa3e<>+0(SB), Y8
-	VFMADD213PS  Y8, Y3, Y7
-	VFMADD213PS  Y8, Y2, Y6
-	VBROADCASTSS bits3f000000<>+0(SB), Y8
-	VFMADD213PS  Y8, Y3, Y7
-	VFMADD213PS  Y8, Y2, Y6
-	VBROADCASTSS bits3f800000<>+0(SB), Y8
-	VFMADD213PS  Y8, Y3, Y7
-	VFMADD213PS  Y8, Y2, Y6
-	VMULPS       Y3, Y7, Y3
+	VBROADCASTSS bits3c091ec1<>+0(SB), Y9
+	VFMADD213PS  Y9, Y0, Y7
+	VFMADD213PS  Y9, Y1, Y8
+	VFMADD213PS  Y9, Y2, Y6
+	VBROADCASTSS bits3d2aaa75<>+0(SB), Y9
+	VFMADD213PS  Y9, Y0, Y7
+	VFMADD213PS  Y9, Y1, Y8
+	VFMADD213PS  Y9, Y2, Y6
+	VBROADCASTSS bits3e2aaa3e<>+0(SB), Y9
+	VFMADD213PS  Y9, Y0, Y7
+	VFMADD213PS  Y9, Y1, Y8
+	VFMADD213PS  Y9, Y2, Y6
+	VBROADCASTSS bits3f000000<>+0(SB), Y9
+	VFMADD213PS  Y9, Y0, Y7
+	VFMADD213PS  Y9, Y1, Y8
+	VFMADD213PS  Y9, Y2, Y6
+	VBROADCASTSS bits3f800000<>+0(SB), Y9
+	VFMADD213PS  Y9, Y0, Y7
+	VFMADD213PS  Y9, Y1, Y8
+	VFMADD213PS  Y9, Y2, Y6
+	VMULPS       Y0, Y7, Y0
+	VMULPS       Y1, Y8, Y1
 	VMULPS       Y2, Y6, Y2
 	VBROADCASTSS bits3f800000<>+0(SB), Y6
-	VADDPS       Y6, Y3, Y3
+	VADDPS       Y6, Y0, Y0
+	VADDPS       Y6, Y1, Y1
 	VADDPS       Y6, Y2, Y2
-	VMULPS       Y3, Y5, Y3
-	VMULPS       Y2, Y4, Y2
-	VBROADCASTSS bits40000000<>+0(SB), Y4
-	VADDPS       Y4, Y3, Y5
-	VADDPS       Y4, Y2, Y4
-	VDIVPS       Y5, Y3, Y5
-	VDIVPS       Y4, Y2, Y4
-	VBROADCASTSS bits00000000<>+0(SB), Y6
-	VMAXPS       Y0, Y6, Y7
-	VMAXPS       Y1, Y6, Y6
-	VMULPS       Y5, Y5, Y8
-	VMULPS       Y4, Y4, Y9
-	VBROADCASTSS bits3e902af7<>+0(SB), Y10
-	VMOVAPS      Y10, Y11
-	VMOVAPS      Y10, Y10
+	VMULPS       Y0, Y4, Y0
+	VMULPS       Y1, Y5, Y1
+	VMULPS       Y2, Y3, Y2
+	VBROADCASTSS bits40000000<>+0(SB), Y3
+	VADDPS       Y3, Y0, Y4
+	VADDPS       Y3, Y1, Y5
+	VADDPS       Y3, Y2, Y3
+	VDIVPS       Y4, Y0, Y4
+	VDIVPS       Y5, Y1, Y5
+	VDIVPS       Y3, Y2, Y3
+	VMULPS       Y4, Y4, Y6
+	VMULPS       Y5, Y5, Y7
+	VMULPS       Y3, Y3, Y8
+	VBROADCASTSS bits3e902af7<>+0(SB), Y9
+	VMOVAPS      Y9, Y10
+	VMOVAPS      Y9, Y11
+	VMOVAPS      Y9, Y9
 	VBROADCASTSS bits3e8f2e7e<>+0(SB), Y12
-	VFMADD213PS  Y12, Y8, Y11
-	VFMADD213PS  Y12, Y9, Y10
+	VFMADD213PS  Y12, Y6, Y10
+	VFMADD213PS  Y12, Y7, Y11
+	VFMADD213PS  Y12, Y8, Y9
 	VBROADCASTSS bits3ecced0a<>+0(SB), Y12
-	VFMADD213PS  Y12, Y8, Y11
-	VFMADD213PS  Y12, Y9, Y10
+	VFMADD213PS  Y12, Y6, Y10
+	VFMADD213PS  Y12, Y7, Y11
+	VFMADD213PS  Y12, Y8, Y9
 	VBROADCASTSS bits3f2aaa71<>+0(SB), Y12
-	VFMADD213PS  Y12, Y8, Y11
-	VFMADD213PS  Y12, Y9, Y10
+	VFMADD213PS  Y12, Y6, Y10
+	VFMADD213PS  Y12, Y7, Y11
+	VFMADD213PS  Y12, Y8, Y9
 	VBROADCASTSS bits40000000<>+0(SB), Y12
-	VFMADD213PS  Y12, Y8, Y11
-	VFMADD213PS  Y12, Y9, Y10
-	VFMADD231PS  Y5, Y11, Y7
-	VFMADD231PS  Y4, Y10, Y6
+	VFMADD213PS  Y12, Y6, Y10
+	VFMADD213PS  Y12, Y7, Y11
+	VFMADD213PS  Y12, Y8, Y9
+	VMOVUPS      (SI)(R9*4), Y6
+	VBROADCASTSS bits00000000<>+0(SB), Y7
+	VMAXPS       Y6, Y7, Y7
+	VFMADD231PS  Y4, Y10, Y7
 	VBROADCASTSS bits3f800000<>+0(SB), Y4
-	VBROADCASTSS bits3f800000<>+0(SB), Y5
-	VADDPS       Y5, Y3, Y8
-	VADDPS       Y5, Y2, Y5
-	VDIVPS       Y8, Y4, Y8
-	VDIVPS       Y5, Y4, Y4
-	VMULPS       Y8, Y3, Y3
-	VMULPS       Y4, Y2, Y2
-	VBROADCASTSS bits80000000<>+0(SB), Y5
-	VANDPS       Y5, Y0, Y0
-	VANDPS       Y5, Y1, Y1
-	VBROADCASTSS bits3f000000<>+0(SB), Y5
-	VORPS        Y0, Y5, Y9
-	VORPS        Y1, Y5, Y10
-	VADDPS       Y5, Y9, Y9
-	VADDPS       Y5, Y10, Y5
-	VXORPS       Y0, Y3, Y0
-	VXORPS       Y1, Y2, Y1
-	VSUBPS       Y0, Y9, Y0
-	VSUBPS       Y1, Y5, Y1
-	VMULPS       Y8, Y3, Y3
-	VMULPS       Y4, Y2, Y2
+	VBROADCASTSS bits3f800000<>+0(SB), Y8
+	VADDPS       Y8, Y0, Y8
+	VDIVPS       Y8, Y4, Y4
+	VMULPS       Y4, Y0, Y0
+	VBROADCASTSS bits80000000<>+0(SB), Y8
+	VANDPS       Y8, Y6, Y6
+	VBROADCASTSS bits3f000000<>+0(SB), Y8
+	VORPS        Y6, Y8, Y10
+	VADDPS       Y8, Y10, Y8
+	VXORPS       Y6, Y0, Y6
+	VSUBPS       Y6, Y8, Y6
+	VMULPS       Y4, Y0, Y0
 	VMOVUPS      Y7, (AX)(R9*4)
-	VMOVUPS      Y6, 32(AX)(R9*4)
-	VMOVUPS      Y0, (CX)(R9*4)
-	VMOVUPS      Y1, 32(CX)(R9*4)
+	VMOVUPS      Y6, (CX)(R9*4)
 	TESTQ        DI, DI
 	JZ           skip3
 	VBROADCASTSS bits3f800000<>+0(SB), Y4
-	VADDPS       Y0, Y0, Y0
-	VADDPS       Y1, Y1, Y1
-	VSUBPS       Y0, Y4, Y0
-	VSUBPS       Y1, Y4, Y1
-	VMULPS       Y0, Y3, Y0
-	VMULPS       Y1, Y2, Y1
-	VMOVUPS      Y3, (DX)(R9*4)
-	VMOVUPS      Y2, 32(DX)(R9*4)
-	VMOVUPS      Y0, (BX)(R9*4)
-	VMOVUPS      Y1, 32(BX)(R9*4)
+	VADDPS       Y6, Y6, Y6
+	VSUBPS       Y6, Y4, Y4
+	VMULPS       Y4, Y0, Y4
+	VMOVUPS      Y0, (DX)(R9*4)
+	VMOVUPS      Y4, (BX)(R9*4)
 
 skip3:
-	ADDQ $0x10, R9
-	SUBQ $0x10, R8
-	CMPQ R8, $0x10
+	VMOVUPS      32(SI)(R9*4), Y0
+	VBROADCASTSS bits00000000<>+0(SB), Y4
+	VMAXPS       Y0, Y4, Y4
+	VFMADD231PS  Y5, Y11, Y4
+	VBROADCASTSS bits3f800000<>+0(SB), Y5
+	VBROADCASTSS bits3f800000<>+0(SB), Y6
+	VADDPS       Y6, Y1, Y6
+	VDIVPS       Y6, Y5, Y5
+	VMULPS       Y5, Y1, Y1
+	VBROADCASTSS bits80000000<>+0(SB), Y6
+	VANDPS       Y6, Y0, Y0
+	VBROADCASTSS bits3f000000<>+0(SB), Y6
+	VORPS        Y0, Y6, Y7
+	VADDPS       Y6, Y7, Y6
+	VXORPS       Y0, Y1, Y0
+	VSUBPS       Y0, Y6, Y0
+	VMULPS       Y5, Y1, Y1
+	VMOVUPS      Y4, 32(AX)(R9*4)
+	VMOVUPS      Y0, 32(CX)(R9*4)
+	TESTQ        DI, DI
+	JZ           skip4
+	VBROADCASTSS bits3f800000<>+0(SB), Y4
+	VADDPS       Y0, Y0, Y0
+	VSUBPS       Y0, Y4, Y0
+	VMULPS       Y0, Y1, Y0
+	VMOVUPS      Y1, 32(DX)(R9*4)
+	VMOVUPS      Y0, 32(BX)(R9*4)
+
+skip4:
+	VMOVUPS      64(SI)(R9*4), Y0
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VMAXPS       Y0, Y1, Y1
+	VFMADD231PS  Y3, Y9, Y1
+	VBROADCASTSS bits3f800000<>+0(SB), Y3
+	VBROADCASTSS bits3f800000<>+0(SB), Y4
+	VADDPS       Y4, Y2, Y4
+	VDIVPS       Y4, Y3, Y3
+	VMULPS       Y3, Y2, Y2
+	VBROADCASTSS bits80000000<>+0(SB), Y4
+	VANDPS       Y4, Y0, Y0
+	VBROADCASTSS bits3f000000<>+0(SB), Y4
+	VORPS        Y0, Y4, Y5
+	VADDPS       Y4, Y5, Y4
+	VXORPS       Y0, Y2, Y0
+	VSUBPS       Y0, Y4, Y0
+	VMULPS       Y3, Y2, Y2
+	VMOVUPS      Y1, 64(AX)(R9*4)
+	VMOVUPS      Y0, 64(CX)(R9*4)
+	TESTQ        DI, DI
+	JZ           skip5
+	VBROADCASTSS bits3f800000<>+0(SB), Y1
+	VADDPS       Y0, Y0, Y0
+	VSUBPS       Y0, Y1, Y0
+	VMULPS       Y0, Y2, Y0
+	VMOVUPS      Y2, 64(DX)(R9*4)
+	VMOVUPS      Y0, 64(BX)(R9*4)
+
+skip5:
+	ADDQ $0x18, R9
+	SUBQ $0x18, R8
+	CMPQ R8, $0x18
 	JGE  loop1
 
 done2:
 	CMPQ R8, $0x08
-	JL   done5
+	JL   done7
 
-loop4:
+loop6:
 	VMOVUPS      (SI)(R9*4), Y0
 	VBROADCASTSS bits80000000<>+0(SB), Y1
-	VORPS        Y1, Y0, Y1
-	VBROADCASTSS bitsc2b00f34<>+0(SB), Y2
-	VBROADCASTSS bits42b17218<>+0(SB), Y3
-	VMINPS       Y1, Y3, Y1
-	VMAXPS       Y1, Y2, Y1
+	VORPS        Y1, Y0, Y0
+	VBROADCASTSS bitsc2b00f34<>+0(SB), Y1
+	VBROADCASTSS bits42b17218<>+0(SB), Y2
+	VMINPS       Y0, Y2, Y0
+	VMAXPS       Y0, Y1, Y0
+	VBROADCASTSS bits4b40007f<>+0(SB), Y1
+	VMOVAPS      Y1, Y1
+	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y2
+	VFMADD231PS  Y2, Y0, Y1
 	VBROADCASTSS bits4b40007f<>+0(SB), Y2
+	VSUBPS       Y2, Y1, Y2
+	VBROADCASTSS bitsbf318000<>+0(SB), Y3
+	VFMADD231PS  Y3, Y2, Y0
+	VBROADCASTSS bits395e8083<>+0(SB), Y3
+	VFMADD231PS  Y3, Y2, Y0
+	VPSLLD       $0x17, Y1, Y1
+	VBROADCASTSS bits3ab6a18b<>+0(SB), Y2
 	VMOVAPS      Y2, Y2
-	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y3
-	VFMADD231PS  Y3, Y1, Y2
-	VBROADCASTSS bits4b40007f<>+0(SB), Y3
-	VSUBPS       Y3, Y2, Y3
-	VBROADCASTSS bitsbf318000<>+0(SB), Y4
-	VFMADD231PS  Y4, Y3, Y1
-	VBROADCASTSS bits395e8083<>+0(SB), Y4
-	VFMADD231PS  Y4, Y3, Y1
-	VPSLLD       $0x17, Y2, Y2
-	VBROADCASTSS bits3ab6a18b<>+0(SB), Y3
-	VMOVAPS      Y3, Y3
-	VBROADCASTSS bits3c091ec1<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y3
-	VBROADCASTSS bits3d2aaa75<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y3
-	VBROADCASTSS bits3e2aaa3e<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y3
-	VBROADCASTSS bits3f000000<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y3
-	VBROADCASTSS bits3f800000<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y3
-	VMULPS       Y1, Y3, Y1
+	VBROADCASTSS bits3c091ec1<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VBROADCASTSS bits3d2aaa75<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VBROADCASTSS bits3e2aaa3e<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VBROADCASTSS bits3f000000<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
 	VBROADCASTSS bits3f800000<>+0(SB), Y3
-	VADDPS       Y3, Y1, Y1
-	VMULPS       Y1, Y2, Y1
-	VBROADCASTSS bits40000000<>+0(SB), Y2
-	VADDPS       Y2, Y1, Y2
-	VDIVPS       Y2, Y1, Y2
-	VBROADCASTSS bits00000000<>+0(SB), Y3
-	VMAXPS       Y0, Y3, Y3
-	VMULPS       Y2, Y2, Y4
-	VBROADCASTSS bits3e902af7<>+0(SB), Y5
-	VMOVAPS      Y5, Y5
-	VBROADCASTSS bits3e8f2e7e<>+0(SB), Y6
-	VFMADD213PS  Y6, Y4, Y5
-	VBROADCASTSS bits3ecced0a<>+0(SB), Y6
-	VFMADD213PS  Y6, Y4, Y5
-	VBROADCASTSS bits3f2aaa71<>+0(SB), Y6
-	VFMADD213PS  Y6, Y4, Y5
-	VBROADCASTSS bits40000000<>+0(SB), Y6
-	VFMADD213PS  Y6, Y4, Y5
-	VFMADD231PS  Y2, Y5, Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VMULPS       Y0, Y2, Y0
 	VBROADCASTSS bits3f800000<>+0(SB), Y2
-	VBROADCASTSS bits3f800000<>+0(SB), Y4
-	VADDPS       Y4, Y1, Y4
-	VDIVPS       Y4, Y2, Y2
-	VMULPS       Y2, Y1, Y1
-	VBROADCASTSS bits80000000<>+0(SB), Y4
-	VANDPS       Y4, Y0, Y0
-	VBROADCASTSS bits3f000000<>+0(SB), Y4
-	VORPS        Y0, Y4, Y5
-	VADDPS       Y4, Y5, Y4
-	VXORPS       Y0, Y1, Y0
-	VSUBPS       Y0, Y4, Y0
-	VMULPS       Y2, Y1, Y1
-	VMOVUPS      Y3, (AX)(R9*4)
-	VMOVUPS      Y0, (CX)(R9*4)
-	TESTQ        DI, DI
-	JZ           skip6
-	VBROADCASTSS bits3f800000<>+0(SB), Y2
-	VADDPS       Y0, Y0, Y0
-	VSUBPS       Y0, Y2, Y0
+	VADDPS       Y2, Y0, Y0
 	VMULPS       Y0, Y1, Y0
-	VMOVUPS      Y1, (DX)(R9*4)
-	VMOVUPS      Y0, (BX)(R9*4)
+	VBROADCASTSS bits40000000<>+0(SB), Y1
+	VADDPS       Y1, Y0, Y1
+	VDIVPS       Y1, Y0, Y1
+	VMULPS       Y1, Y1, Y2
+	VBROADCASTSS bits3e902af7<>+0(SB), Y3
+	VMOVAPS      Y3, Y3
+	VBROADCASTSS bits3e8f2e7e<>+0(SB), Y4
+	VFMADD213PS  Y4, Y2, Y3
+	VBROADCASTSS bits3ecced0a<>+0(SB), Y4
+	VFMADD213PS  Y4, Y2, Y3
+	VBROADCASTSS bits3f2aaa71<>+0(SB), Y4
+	VFMADD213PS  Y4, Y2, Y3
+	VBROADCASTSS bits40000000<>+0(SB), Y4
+	VFMADD213PS  Y4, Y2, Y3
+	VMOVUPS      (SI)(R9*4), Y2
+	VBROADCASTSS bits00000000<>+0(SB), Y4
+	VMAXPS       Y2, Y4, Y4
+	VFMADD231PS  Y1, Y3, Y4
+	VBROADCASTSS bits3f800000<>+0(SB), Y1
+	VBROADCASTSS bits3f800000<>+0(SB), Y3
+	VADDPS       Y3, Y0, Y3
+	VDIVPS       Y3, Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VBROADCASTSS bits80000000<>+0(SB), Y3
+	VANDPS       Y3, Y2, Y2
+	VBROADCASTSS bits3f000000<>+0(SB), Y3
+	VORPS        Y2, Y3, Y5
+	VADDPS       Y3, Y5, Y3
+	VXORPS       Y2, Y0, Y2
+	VSUBPS       Y2, Y3, Y2
+	VMULPS       Y1, Y0, Y0
+	VMOVUPS      Y4, (AX)(R9*4)
+	VMOVUPS      Y2, (CX)(R9*4)
+	TESTQ        DI, DI
+	JZ           skip8
+	VBROADCASTSS bits3f800000<>+0(SB), Y1
+	VADDPS       Y2, Y2, Y2
+	VSUBPS       Y2, Y1, Y1
+	VMULPS       Y1, Y0, Y1
+	VMOVUPS      Y0, (DX)(R9*4)
+	VMOVUPS      Y1, (BX)(R9*4)
 
-skip6:
+skip8:
 	ADDQ $0x08, R9
 	SUBQ $0x08, R8
 	CMPQ R8, $0x08
-	JGE  loop4
+	JGE  loop6
 
-done5:
+done7:
 	CMPQ R8, $0x01
-	JL   done8
+	JL   done10
 
-loop7:
+loop9:
 	VBROADCASTSS (SI)(R9*4), Y0
 	VBROADCASTSS bits80000000<>+0(SB), Y1
-	VORPS        Y1, Y0, Y1
-	VBROADCASTSS bitsc2b00f34<>+0(SB), Y2
-	VBROADCASTSS bits42b17218<>+0(SB), Y3
-	VMINPS       Y1, Y3, Y1
-	VMAXPS       Y1, Y2, Y1
+	VORPS        Y1, Y0, Y0
+	VBROADCASTSS bitsc2b00f34<>+0(SB), Y1
+	VBROADCASTSS bits42b17218<>+0(SB), Y2
+	VMINPS       Y0, Y2, Y0
+	VMAXPS       Y0, Y1, Y0
+	VBROADCASTSS bits4b40007f<>+0(SB), Y1
+	VMOVAPS      Y1, Y1
+	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y2
+	VFMADD231PS  Y2, Y0, Y1
 	VBROADCASTSS bits4b40007f<>+0(SB), Y2
+	VSUBPS       Y2, Y1, Y2
+	VBROADCASTSS bitsbf318000<>+0(SB), Y3
+	VFMADD231PS  Y3, Y2, Y0
+	VBROADCASTSS bits395e8083<>+0(SB), Y3
+	VFMADD231PS  Y3, Y2, Y0
+	VPSLLD       $0x17, Y1, Y1
+	VBROADCASTSS bits3ab6a18b<>+0(SB), Y2
 	VMOVAPS      Y2, Y2
-	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y3
-	VFMADD231PS  Y3, Y1, Y2
-	VBROADCASTSS bits4b40007f<>+0(SB), Y3
-	VSUBPS       Y3, Y2, Y3
-	VBROADCASTSS bitsbf318000<>+0(SB), Y4
-	VFMADD231PS  Y4, Y3, Y1
-	VBROADCASTSS bits395e8083<>+0(SB), Y4
-	VFMADD231PS  Y4, Y3, Y1
-	VPSLLD       $0x17, Y2, Y2
-	VBROADCASTSS bits3ab6a18b<>+0(SB), Y3
-	VMOVAPS      Y3, Y3
-	VBROADCASTSS bits3c091ec1<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y3
-	VBROADCASTSS bits3d2aaa75<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y3
-	VBROADCASTSS bits3e2aaa3e<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y3
-	VBROADCASTSS bits3f000000<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y3
-	VBROADCASTSS bits3f800000<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y3
-	VMULPS       Y1, Y3, Y1
+	VBROADCASTSS bits3c091ec1<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VBROADCASTSS bits3d2aaa75<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VBROADCASTSS bits3e2aaa3e<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VBROADCASTSS bits3f000000<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
 	VBROADCASTSS bits3f800000<>+0(SB), Y3
-	VADDPS       Y3, Y1, Y1
-	VMULPS       Y1, Y2, Y1
-	VBROADCASTSS bits40000000<>+0(SB), Y2
-	VADDPS       Y2, Y1, Y2
-	VDIVPS       Y2, Y1, Y2
-	VBROADCASTSS bits00000000<>+0(SB), Y3
-	VMAXPS       Y0, Y3, Y3
-	VMULPS       Y2, Y2, Y4
-	VBROADCASTSS bits3e902af7<>+0(SB), Y5
-	VMOVAPS      Y5, Y5
-	VBROADCASTSS bits3e8f2e7e<>+0(SB), Y6
-	VFMADD213PS  Y6, Y4, Y5
-	VBROADCASTSS bits3ecced0a<>+0(SB), Y6
-	VFMADD213PS  Y6, Y4, Y5
-	VBROADCASTSS bits3f2aaa71<>+0(SB), Y6
-	VFMADD213PS  Y6, Y4, Y5
-	VBROADCASTSS bits40000000<>+0(SB), Y6
-	VFMADD213PS  Y6, Y4, Y5
-	VFMADD231PS  Y2, Y5, Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VMULPS       Y0, Y2, Y0
 	VBROADCASTSS bits3f800000<>+0(SB), Y2
-	VBROADCASTSS bits3f800000<>+0(SB), Y4
-	VADDPS       Y4, Y1, Y4
-	VDIVPS       Y4, Y2, Y2
-	VMULPS       Y2, Y1, Y1
-	VBROADCASTSS bits80000000<>+0(SB), Y4
-	VANDPS       Y4, Y0, Y0
-	VBROADCASTSS bits3f000000<>+0(SB), Y4
-	VORPS        Y0, Y4, Y5
-	VADDPS       Y4, Y5, Y4
-	VXORPS       Y0, Y1, Y0
-	VSUBPS       Y0, Y4, Y0
-	VMULPS       Y2, Y1, Y1
-	VMOVSS       X3, (AX)(R9*4)
-	VMOVSS       X0, (CX)(R9*4)
-	TESTQ        DI, DI
-	JZ           skip9
-	VBROADCASTSS bits3f800000<>+0(SB), Y2
-	VADDPS       Y0, Y0, Y0
-	VSUBPS       Y0, Y2, Y0
+	VADDPS       Y2, Y0, Y0
 	VMULPS       Y0, Y1, Y0
-	VMOVSS       X1, (DX)(R9*4)
-	VMOVSS       X0, (BX)(R9*4)
+	VBROADCASTSS bits40000000<>+0(SB), Y1
+	VADDPS       Y1, Y0, Y1
+	VDIVPS       Y1, Y0, Y1
+	VMULPS       Y1, Y1, Y2
+	VBROADCASTSS bits3e902af7<>+0(SB), Y3
+	VMOVAPS      Y3, Y3
+	VBROADCASTSS bits3e8f2e7e<>+0(SB), Y4
+	VFMADD213PS  Y4, Y2, Y3
+	VBROADCASTSS bits3ecced0a<>+0(SB), Y4
+	VFMADD213PS  Y4, Y2, Y3
+	VBROADCASTSS bits3f2aaa71<>+0(SB), Y4
+	VFMADD213PS  Y4, Y2, Y3
+	VBROADCASTSS bits40000000<>+0(SB), Y4
+	VFMADD213PS  Y4, Y2, Y3
+	VBROADCASTSS (SI)(R9*4), Y2
+	VBROADCASTSS bits00000000<>+0(SB), Y4
+	VMAXPS       Y2, Y4, Y4
+	VFMADD231PS  Y1, Y3, Y4
+	VBROADCASTSS bits3f800000<>+0(SB), Y1
+	VBROADCASTSS bits3f800000<>+0(SB), Y3
+	VADDPS       Y3, Y0, Y3
+	VDIVPS       Y3, Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VBROADCASTSS bits80000000<>+0(SB), Y3
+	VANDPS       Y3, Y2, Y2
+	VBROADCASTSS bits3f000000<>+0(SB), Y3
+	VORPS        Y2, Y3, Y5
+	VADDPS       Y3, Y5, Y3
+	VXORPS       Y2, Y0, Y2
+	VSUBPS       Y2, Y3, Y2
+	VMULPS       Y1, Y0, Y0
+	VMOVSS       X4, (AX)(R9*4)
+	VMOVSS       X2, (CX)(R9*4)
+	TESTQ        DI, DI
+	JZ           skip11
+	VBROADCASTSS bits3f800000<>+0(SB), Y1
+	VADDPS       Y2, Y2, Y2
+	VSUBPS       Y2, Y1, Y1
+	VMULPS       Y1, Y0, Y1
+	VMOVSS       X0, (DX)(R9*4)
+	VMOVSS       X1, (BX)(R9*4)
 
-skip9:
+skip11:
 	ADDQ $0x01, R9
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
-	JGE  loop7
+	JGE  loop9
 
-done8:
+done10:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
-
-DATA bits00000000<>+0(SB)/4, $0x00000000
-GLOBL bits00000000<>(SB), RODATA|NOPTR, $4
 
 DATA bits3e902af7<>+0(SB)/4, $0x3e902af7
 GLOBL bits3e902af7<>(SB), RODATA|NOPTR, $4
@@ -6885,19 +7784,248 @@ TEXT ·productF64AVX2(SB), NOSPLIT, $48-184
 	MOVQ     AX, 24(SP)
 	MOVQ     panels+104(FP), AX
 	MOVQ     AX, 32(SP)
-	CMPQ     32(SP), $0x01
-	JL       done2
+	CMPQ     rows+96(FP), $0x01
+	JG       tall1
+	CMPQ     32(SP), $0x04
+	JL       done3
 
-loop1:
+loop2:
+	MOVQ 8(SP), AX
+	MOVQ 16(SP), CX
+	MOVQ a_base+48(FP), DX
+	MOVQ rows+96(FP), BX
+	MOVQ BX, 40(SP)
+	CMPQ 40(SP), $0x01
+	JL   done5
+
+loop4:
+	MOVQ    24(SP), BX
+	MOVQ    startPanel+144(FP), SI
+	MOVQ    CX, DI
+	MOVQ    startPanel+144(FP), R8
+	IMUL3Q  $0x03, R8, R8
+	ADDQ    R8, DI
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS (CX)(SI*1), Y2
+	VMOVUPS 32(CX)(SI*1), Y3
+	VMOVUPS (CX)(SI*2), Y4
+	VMOVUPS 32(CX)(SI*2), Y5
+	VMOVUPS (DI), Y6
+	VMOVUPS 32(DI), Y7
+	ADDQ    startRow+136(FP), CX
+	ADDQ    startRow+136(FP), DI
+	MOVQ    DX, SI
+	MOVQ    bPanel+176(FP), DI
+	MOVQ    BX, R8
+	MOVQ    bPanel+176(FP), R9
+	IMUL3Q  $0x03, R9, R9
+	ADDQ    R9, R8
+	MOVQ    depth+112(FP), R9
+	CMPQ    R9, $0x01
+	JL      done7
+
+loop6:
+	VBROADCASTSD (SI), Y8
+	VFMADD231PD  (BX), Y8, Y0
+	VFMADD231PD  32(BX), Y8, Y1
+	VFMADD231PD  (BX)(DI*1), Y8, Y2
+	VFMADD231PD  32(BX)(DI*1), Y8, Y3
+	VFMADD231PD  (BX)(DI*2), Y8, Y4
+	VFMADD231PD  32(BX)(DI*2), Y8, Y5
+	VFMADD231PD  (R8), Y8, Y6
+	VFMADD231PD  32(R8), Y8, Y7
+	ADDQ         aColumn+160(FP), SI
+	ADDQ         bRow+168(FP), BX
+	ADDQ         bRow+168(FP), R8
+	SUBQ         $0x01, R9
+	CMPQ         R9, $0x01
+	JGE          loop6
+
+done7:
+	MOVQ    cPanel+128(FP), BX
+	MOVQ    AX, SI
+	MOVQ    cPanel+128(FP), DI
+	IMUL3Q  $0x03, DI, DI
+	ADDQ    DI, SI
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, (AX)(BX*1)
+	VMOVUPS Y3, 32(AX)(BX*1)
+	VMOVUPS Y4, (AX)(BX*2)
+	VMOVUPS Y5, 32(AX)(BX*2)
+	VMOVUPS Y6, (SI)
+	VMOVUPS Y7, 32(SI)
+	ADDQ    cRow+120(FP), AX
+	ADDQ    cRow+120(FP), SI
+	MOVQ    aRow+152(FP), BX
+	ADDQ    BX, DX
+	SUBQ    $0x01, 40(SP)
+	CMPQ    40(SP), $0x01
+	JGE     loop4
+
+done5:
+	MOVQ   cPanel+128(FP), AX
+	IMUL3Q $0x04, AX, AX
+	ADDQ   AX, 8(SP)
+	MOVQ   startPanel+144(FP), AX
+	IMUL3Q $0x04, AX, AX
+	ADDQ   AX, 16(SP)
+	MOVQ   bPanel+176(FP), AX
+	IMUL3Q $0x04, AX, AX
+	ADDQ   AX, 24(SP)
+	SUBQ   $0x04, 32(SP)
+	CMPQ   32(SP), $0x04
+	JGE    loop2
+
+done3:
+tall1:
+	CMPQ rows+96(FP), $0x03
+	JG   tall8
+	CMPQ 32(SP), $0x02
+	JL   done10
+
+loop9:
+	MOVQ 8(SP), AX
+	MOVQ 16(SP), CX
+	MOVQ a_base+48(FP), DX
+	MOVQ rows+96(FP), BX
+	MOVQ BX, 40(SP)
+	CMPQ 40(SP), $0x02
+	JL   done12
+
+loop11:
+	MOVQ    24(SP), BX
+	MOVQ    startPanel+144(FP), SI
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS (CX)(SI*1), Y2
+	VMOVUPS 32(CX)(SI*1), Y3
+	ADDQ    startRow+136(FP), CX
+	VMOVUPS (CX), Y4
+	VMOVUPS 32(CX), Y5
+	VMOVUPS (CX)(SI*1), Y6
+	VMOVUPS 32(CX)(SI*1), Y7
+	ADDQ    startRow+136(FP), CX
+	MOVQ    DX, SI
+	MOVQ    aRow+152(FP), DI
+	MOVQ    bPanel+176(FP), R8
+	MOVQ    depth+112(FP), R9
+	CMPQ    R9, $0x01
+	JL      done14
+
+loop13:
+	VMOVUPS      (BX), Y8
+	VMOVUPS      32(BX), Y9
+	VMOVUPS      (BX)(R8*1), Y10
+	VMOVUPS      32(BX)(R8*1), Y11
+	VBROADCASTSD (SI), Y12
+	VFMADD231PD  Y8, Y12, Y0
+	VFMADD231PD  Y9, Y12, Y1
+	VFMADD231PD  Y10, Y12, Y2
+	VFMADD231PD  Y11, Y12, Y3
+	VBROADCASTSD (SI)(DI*1), Y12
+	VFMADD231PD  Y8, Y12, Y4
+	VFMADD231PD  Y9, Y12, Y5
+	VFMADD231PD  Y10, Y12, Y6
+	VFMADD231PD  Y11, Y12, Y7
+	ADDQ         aColumn+160(FP), SI
+	ADDQ         bRow+168(FP), BX
+	SUBQ         $0x01, R9
+	CMPQ         R9, $0x01
+	JGE          loop13
+
+done14:
+	MOVQ    cPanel+128(FP), BX
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, (AX)(BX*1)
+	VMOVUPS Y3, 32(AX)(BX*1)
+	ADDQ    cRow+120(FP), AX
+	VMOVUPS Y4, (AX)
+	VMOVUPS Y5, 32(AX)
+	VMOVUPS Y6, (AX)(BX*1)
+	VMOVUPS Y7, 32(AX)(BX*1)
+	ADDQ    cRow+120(FP), AX
+	MOVQ    aRow+152(FP), BX
+	IMUL3Q  $0x02, BX, BX
+	ADDQ    BX, DX
+	SUBQ    $0x02, 40(SP)
+	CMPQ    40(SP), $0x02
+	JGE     loop11
+
+done12:
+	CMPQ 40(SP), $0x01
+	JL   done16
+
+loop15:
+	MOVQ    24(SP), BX
+	MOVQ    startPanel+144(FP), SI
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS (CX)(SI*1), Y2
+	VMOVUPS 32(CX)(SI*1), Y3
+	ADDQ    startRow+136(FP), CX
+	MOVQ    DX, SI
+	MOVQ    bPanel+176(FP), DI
+	MOVQ    depth+112(FP), R8
+	CMPQ    R8, $0x01
+	JL      done18
+
+loop17:
+	VBROADCASTSD (SI), Y4
+	VFMADD231PD  (BX), Y4, Y0
+	VFMADD231PD  32(BX), Y4, Y1
+	VFMADD231PD  (BX)(DI*1), Y4, Y2
+	VFMADD231PD  32(BX)(DI*1), Y4, Y3
+	ADDQ         aColumn+160(FP), SI
+	ADDQ         bRow+168(FP), BX
+	SUBQ         $0x01, R8
+	CMPQ         R8, $0x01
+	JGE          loop17
+
+done18:
+	MOVQ    cPanel+128(FP), BX
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, (AX)(BX*1)
+	VMOVUPS Y3, 32(AX)(BX*1)
+	ADDQ    cRow+120(FP), AX
+	MOVQ    aRow+152(FP), BX
+	ADDQ    BX, DX
+	SUBQ    $0x01, 40(SP)
+	CMPQ    40(SP), $0x01
+	JGE     loop15
+
+done16:
+	MOVQ   cPanel+128(FP), AX
+	IMUL3Q $0x02, AX, AX
+	ADDQ   AX, 8(SP)
+	MOVQ   startPanel+144(FP), AX
+	IMUL3Q $0x02, AX, AX
+	ADDQ   AX, 16(SP)
+	MOVQ   bPanel+176(FP), AX
+	IMUL3Q $0x02, AX, AX
+	ADDQ   AX, 24(SP)
+	SUBQ   $0x02, 32(SP)
+	CMPQ   32(SP), $0x02
+	JGE    loop9
+
+done10:
+tall8:
+	CMPQ 32(SP), $0x01
+	JL   done20
+
+loop19:
 	MOVQ 8(SP), AX
 	MOVQ 16(SP), CX
 	MOVQ a_base+48(FP), DX
 	MOVQ rows+96(FP), BX
 	MOVQ BX, 40(SP)
 	CMPQ 40(SP), $0x06
-	JL   done4
+	JL   done22
 
-loop3:
+loop21:
 	MOVQ    24(SP), BX
 	VMOVUPS (CX), Y0
 	VMOVUPS 32(CX), Y1
@@ -6925,9 +8053,9 @@ loop3:
 	ADDQ    R9, R8
 	MOVQ    depth+112(FP), R9
 	CMPQ    R9, $0x01
-	JL      done6
+	JL      done24
 
-loop5:
+loop23:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	VBROADCASTSD (SI), Y14
@@ -6953,9 +8081,9 @@ loop5:
 	ADDQ         bRow+168(FP), BX
 	SUBQ         $0x01, R9
 	CMPQ         R9, $0x01
-	JGE          loop5
+	JGE          loop23
 
-done6:
+done24:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	ADDQ    cRow+120(FP), AX
@@ -6979,13 +8107,13 @@ done6:
 	ADDQ    BX, DX
 	SUBQ    $0x06, 40(SP)
 	CMPQ    40(SP), $0x06
-	JGE     loop3
+	JGE     loop21
 
-done4:
+done22:
 	CMPQ 40(SP), $0x04
-	JL   done8
+	JL   done26
 
-loop7:
+loop25:
 	MOVQ    24(SP), BX
 	VMOVUPS (CX), Y0
 	VMOVUPS 32(CX), Y1
@@ -7007,9 +8135,9 @@ loop7:
 	ADDQ    R9, R8
 	MOVQ    depth+112(FP), R9
 	CMPQ    R9, $0x01
-	JL      done10
+	JL      done28
 
-loop9:
+loop27:
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
 	VBROADCASTSD (SI), Y10
@@ -7029,9 +8157,9 @@ loop9:
 	ADDQ         bRow+168(FP), BX
 	SUBQ         $0x01, R9
 	CMPQ         R9, $0x01
-	JGE          loop9
+	JGE          loop27
 
-done10:
+done28:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	ADDQ    cRow+120(FP), AX
@@ -7049,13 +8177,13 @@ done10:
 	ADDQ    BX, DX
 	SUBQ    $0x04, 40(SP)
 	CMPQ    40(SP), $0x04
-	JGE     loop7
+	JGE     loop25
 
-done8:
+done26:
 	CMPQ 40(SP), $0x02
-	JL   done12
+	JL   done30
 
-loop11:
+loop29:
 	MOVQ    24(SP), BX
 	VMOVUPS (CX), Y0
 	VMOVUPS 32(CX), Y1
@@ -7067,9 +8195,9 @@ loop11:
 	MOVQ    aRow+152(FP), DI
 	MOVQ    depth+112(FP), R8
 	CMPQ    R8, $0x01
-	JL      done14
+	JL      done32
 
-loop13:
+loop31:
 	VMOVUPS      (BX), Y4
 	VMOVUPS      32(BX), Y5
 	VBROADCASTSD (SI), Y6
@@ -7082,9 +8210,9 @@ loop13:
 	ADDQ         bRow+168(FP), BX
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
-	JGE          loop13
+	JGE          loop31
 
-done14:
+done32:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	ADDQ    cRow+120(FP), AX
@@ -7096,13 +8224,13 @@ done14:
 	ADDQ    BX, DX
 	SUBQ    $0x02, 40(SP)
 	CMPQ    40(SP), $0x02
-	JGE     loop11
+	JGE     loop29
 
-done12:
+done30:
 	CMPQ 40(SP), $0x01
-	JL   done16
+	JL   done34
 
-loop15:
+loop33:
 	MOVQ    24(SP), BX
 	VMOVUPS (CX), Y0
 	VMOVUPS 32(CX), Y1
@@ -7110,21 +8238,19 @@ loop15:
 	MOVQ    DX, SI
 	MOVQ    depth+112(FP), DI
 	CMPQ    DI, $0x01
-	JL      done18
+	JL      done36
 
-loop17:
-	VMOVUPS      (BX), Y2
-	VMOVUPS      32(BX), Y3
-	VBROADCASTSD (SI), Y4
-	VFMADD231PD  Y2, Y4, Y0
-	VFMADD231PD  Y3, Y4, Y1
+loop35:
+	VBROADCASTSD (SI), Y2
+	VFMADD231PD  (BX), Y2, Y0
+	VFMADD231PD  32(BX), Y2, Y1
 	ADDQ         aColumn+160(FP), SI
 	ADDQ         bRow+168(FP), BX
 	SUBQ         $0x01, DI
 	CMPQ         DI, $0x01
-	JGE          loop17
+	JGE          loop35
 
-done18:
+done36:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	ADDQ    cRow+120(FP), AX
@@ -7132,9 +8258,9 @@ done18:
 	ADDQ    BX, DX
 	SUBQ    $0x01, 40(SP)
 	CMPQ    40(SP), $0x01
-	JGE     loop15
+	JGE     loop33
 
-done16:
+done34:
 	MOVQ cPanel+128(FP), AX
 	ADDQ AX, 8(SP)
 	MOVQ startPanel+144(FP), AX
@@ -7143,7 +8269,65 @@ done16:
 	ADDQ AX, 24(SP)
 	SUBQ $0x01, 32(SP)
 	CMPQ 32(SP), $0x01
-	JGE  loop1
+	JGE  loop19
+
+done20:
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+// func dotsF64AVX2(c []float64, start []float64, a []float64, b []float64, rows int, panels int, cRow int, startRow int, aRow int, aPanel int, bPanel int)
+// Requires: AVX, FMA3
+TEXT ·dotsF64AVX2(SB), NOSPLIT, $8-152
+	VSTMXCSR (SP)
+	MOVL     (SP), AX
+	ORL      $0x00008040, AX
+	MOVL     AX, 4(SP)
+	VLDMXCSR 4(SP)
+	MOVQ     c_base+0(FP), AX
+	MOVQ     start_base+24(FP), CX
+	MOVQ     a_base+48(FP), DX
+	MOVQ     rows+96(FP), BX
+	CMPQ     BX, $0x01
+	JL       done2
+
+loop1:
+	MOVQ         DX, SI
+	MOVQ         b_base+72(FP), DI
+	VBROADCASTSD bits0000000000000000<>+0(SB), Y0
+	VMOVAPS      Y0, Y1
+	VMOVAPS      Y0, Y0
+	MOVQ         panels+104(FP), R8
+	CMPQ         R8, $0x01
+	JL           done4
+
+loop3:
+	VMOVUPS     (SI), Y2
+	VMOVUPS     32(SI), Y3
+	VMOVUPS     (DI), Y4
+	VMOVUPS     32(DI), Y5
+	VFMADD231PD Y4, Y2, Y1
+	VFMADD231PD Y5, Y3, Y0
+	ADDQ        aPanel+136(FP), SI
+	ADDQ        bPanel+144(FP), DI
+	SUBQ        $0x01, R8
+	CMPQ        R8, $0x01
+	JGE         loop3
+
+done4:
+	VADDPD       Y0, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPD       X0, X1, X1
+	VUNPCKHPD    X1, X1, X0
+	VADDPD       X0, X1, X1
+	VADDSD       (CX), X1, X1
+	VMOVSD       X1, (AX)
+	ADDQ         cRow+112(FP), AX
+	ADDQ         startRow+120(FP), CX
+	ADDQ         aRow+128(FP), DX
+	SUBQ         $0x01, BX
+	CMPQ         BX, $0x01
+	JGE          loop1
 
 done2:
 	VLDMXCSR (SP)
@@ -7231,6 +8415,199 @@ loop1:
 	JGE            loop1
 
 done2:
+	VZEROUPPER
+	RET
+
+// func carryF64AVX2(y1 []float64, y2 []float64, z1 []float64, z2 []float64, f1 []float64, f2 []float64)
+// Requires: AVX, FMA3
+TEXT ·carryF64AVX2(SB), NOSPLIT, $0-144
+	MOVQ y1_base+0(FP), AX
+	MOVQ y2_base+24(FP), CX
+	MOVQ z1_base+48(FP), DX
+	MOVQ z2_base+72(FP), BX
+	MOVQ f1_base+96(FP), SI
+	MOVQ f2_base+120(FP), DI
+	MOVQ y1_len+8(FP), R8
+	XORQ R9, R9
+	CMPQ R8, $0x08
+	JL   done2
+
+loop1:
+	VMOVUPS     (SI)(R9*8), Y0
+	VMOVUPS     32(SI)(R9*8), Y1
+	VMOVUPS     (DX)(R9*8), Y2
+	VMOVUPS     32(DX)(R9*8), Y3
+	VMULPD      Y2, Y0, Y4
+	VMULPD      Y3, Y1, Y5
+	VMOVUPS     Y4, (AX)(R9*8)
+	VMOVUPS     Y5, 32(AX)(R9*8)
+	VMOVUPS     (BX)(R9*8), Y4
+	VMOVUPS     32(BX)(R9*8), Y5
+	VMULPD      Y4, Y0, Y0
+	VMULPD      Y5, Y1, Y1
+	VMOVUPS     (DI)(R9*8), Y4
+	VMOVUPS     32(DI)(R9*8), Y5
+	VMULPD      Y2, Y4, Y4
+	VMULPD      Y3, Y5, Y5
+	VFMADD231PD Y2, Y4, Y0
+	VFMADD231PD Y3, Y5, Y1
+	VMOVUPS     Y0, (CX)(R9*8)
+	VMOVUPS     Y1, 32(CX)(R9*8)
+	ADDQ        $0x08, R9
+	SUBQ        $0x08, R8
+	CMPQ        R8, $0x08
+	JGE         loop1
+
+done2:
+	CMPQ R8, $0x04
+	JL   done4
+
+loop3:
+	VMOVUPS     (SI)(R9*8), Y0
+	VMOVUPS     (DX)(R9*8), Y1
+	VMULPD      Y1, Y0, Y2
+	VMOVUPS     Y2, (AX)(R9*8)
+	VMOVUPS     (BX)(R9*8), Y2
+	VMULPD      Y2, Y0, Y0
+	VMOVUPS     (DI)(R9*8), Y2
+	VMULPD      Y1, Y2, Y2
+	VFMADD231PD Y1, Y2, Y0
+	VMOVUPS     Y0, (CX)(R9*8)
+	ADDQ        $0x04, R9
+	SUBQ        $0x04, R8
+	CMPQ        R8, $0x04
+	JGE         loop3
+
+done4:
+	CMPQ R8, $0x01
+	JL   done6
+
+loop5:
+	VBROADCASTSD (SI)(R9*8), Y0
+	VBROADCASTSD (DX)(R9*8), Y1
+	VMULPD       Y1, Y0, Y2
+	VMOVSD       X2, (AX)(R9*8)
+	VBROADCASTSD (BX)(R9*8), Y2
+	VMULPD       Y2, Y0, Y0
+	VBROADCASTSD (DI)(R9*8), Y2
+	VMULPD       Y1, Y2, Y2
+	VFMADD231PD  Y1, Y2, Y0
+	VMOVSD       X0, (CX)(R9*8)
+	ADDQ         $0x01, R9
+	SUBQ         $0x01, R8
+	CMPQ         R8, $0x01
+	JGE          loop5
+
+done6:
+	VZEROUPPER
+	RET
+
+// func carryBackF64AVX2(g []float64, g1 []float64, g2 []float64, z1 []float64, z2 []float64, f1 []float64, f2 []float64, f3 []float64)
+// Requires: AVX, FMA3
+TEXT ·carryBackF64AVX2(SB), NOSPLIT, $0-192
+	MOVQ g_base+0(FP), AX
+	MOVQ g1_base+24(FP), CX
+	MOVQ g2_base+48(FP), DX
+	MOVQ z1_base+72(FP), BX
+	MOVQ z2_base+96(FP), SI
+	MOVQ f1_base+120(FP), DI
+	MOVQ f2_base+144(FP), R8
+	MOVQ f3_base+168(FP), R9
+	MOVQ g_len+8(FP), R10
+	XORQ R11, R11
+	CMPQ R10, $0x04
+	JL   done2
+
+loop1:
+	VMOVUPS     (CX)(R11*8), Y0
+	VMOVUPS     (DX)(R11*8), Y1
+	VMOVUPS     (BX)(R11*8), Y2
+	VMOVUPS     (DI)(R11*8), Y3
+	VMOVUPS     (R8)(R11*8), Y4
+	VMULPD      Y2, Y4, Y5
+	VMOVUPS     (SI)(R11*8), Y6
+	VMULPD      Y6, Y4, Y4
+	VMOVUPS     (R9)(R11*8), Y6
+	VMULPD      Y2, Y6, Y6
+	VFMADD231PD Y2, Y6, Y4
+	VMOVUPS     (AX)(R11*8), Y2
+	VFMADD231PD Y0, Y5, Y2
+	VFMADD231PD Y1, Y4, Y2
+	VMOVUPS     Y2, (AX)(R11*8)
+	VMULPD      Y0, Y3, Y0
+	VADDPD      Y5, Y5, Y2
+	VFMADD231PD Y1, Y2, Y0
+	VMOVUPS     Y0, (CX)(R11*8)
+	VMULPD      Y1, Y3, Y0
+	VMOVUPS     Y0, (DX)(R11*8)
+	ADDQ        $0x04, R11
+	SUBQ        $0x04, R10
+	CMPQ        R10, $0x04
+	JGE         loop1
+
+done2:
+	CMPQ R10, $0x04
+	JL   done4
+
+loop3:
+	VMOVUPS     (CX)(R11*8), Y0
+	VMOVUPS     (DX)(R11*8), Y1
+	VMOVUPS     (BX)(R11*8), Y2
+	VMOVUPS     (DI)(R11*8), Y3
+	VMOVUPS     (R8)(R11*8), Y4
+	VMULPD      Y2, Y4, Y5
+	VMOVUPS     (SI)(R11*8), Y6
+	VMULPD      Y6, Y4, Y4
+	VMOVUPS     (R9)(R11*8), Y6
+	VMULPD      Y2, Y6, Y6
+	VFMADD231PD Y2, Y6, Y4
+	VMOVUPS     (AX)(R11*8), Y2
+	VFMADD231PD Y0, Y5, Y2
+	VFMADD231PD Y1, Y4, Y2
+	VMOVUPS     Y2, (AX)(R11*8)
+	VMULPD      Y0, Y3, Y0
+	VADDPD      Y5, Y5, Y2
+	VFMADD231PD Y1, Y2, Y0
+	VMOVUPS     Y0, (CX)(R11*8)
+	VMULPD      Y1, Y3, Y0
+	VMOVUPS     Y0, (DX)(R11*8)
+	ADDQ        $0x04, R11
+	SUBQ        $0x04, R10
+	CMPQ        R10, $0x04
+	JGE         loop3
+
+done4:
+	CMPQ R10, $0x01
+	JL   done6
+
+loop5:
+	VBROADCASTSD (CX)(R11*8), Y0
+	VBROADCASTSD (DX)(R11*8), Y1
+	VBROADCASTSD (BX)(R11*8), Y2
+	VBROADCASTSD (DI)(R11*8), Y3
+	VBROADCASTSD (R8)(R11*8), Y4
+	VMULPD       Y2, Y4, Y5
+	VBROADCASTSD (SI)(R11*8), Y6
+	VMULPD       Y6, Y4, Y4
+	VBROADCASTSD (R9)(R11*8), Y6
+	VMULPD       Y2, Y6, Y6
+	VFMADD231PD  Y2, Y6, Y4
+	VBROADCASTSD (AX)(R11*8), Y2
+	VFMADD231PD  Y0, Y5, Y2
+	VFMADD231PD  Y1, Y4, Y2
+	VMOVSD       X2, (AX)(R11*8)
+	VMULPD       Y0, Y3, Y0
+	VADDPD       Y5, Y5, Y2
+	VFMADD231PD  Y1, Y2, Y0
+	VMOVSD       X0, (CX)(R11*8)
+	VMULPD       Y1, Y3, Y0
+	VMOVSD       X0, (DX)(R11*8)
+	ADDQ         $0x01, R11
+	SUBQ         $0x01, R10
+	CMPQ         R10, $0x01
+	JGE          loop5
+
+done6:
 	VZEROUPPER
 	RET
 
@@ -7954,456 +9331,615 @@ TEXT ·geluF64AVX2(SB), NOSPLIT, $8-120
 	MOVQ     second_len+56(FP), DI
 	MOVQ     x_len+104(FP), R8
 	XORQ     R9, R9
-	CMPQ     R8, $0x08
+	CMPQ     R8, $0x10
 	JL       done2
 
 loop1:
 	VMOVUPS      (SI)(R9*8), Y0
 	VMOVUPS      32(SI)(R9*8), Y1
-	VMULPD       Y0, Y0, Y2
-	VMULPD       Y1, Y1, Y3
-	VBROADCASTSD bitsbfe0000000000000<>+0(SB), Y4
-	VMULPD       Y4, Y2, Y2
-	VMULPD       Y4, Y3, Y3
-	VBROADCASTSD bitsc08628b76e3a7b61<>+0(SB), Y4
-	VBROADCASTSD bits40862e42fefa39ef<>+0(SB), Y5
-	VMINPD       Y2, Y5, Y2
-	VMINPD       Y3, Y5, Y3
+	VMOVUPS      64(SI)(R9*8), Y2
+	VMOVUPS      96(SI)(R9*8), Y3
+	VBROADCASTSD bitsc08ff80000000000<>+0(SB), Y4
+	VMULPD       Y0, Y0, Y0
+	VMULPD       Y1, Y1, Y1
+	VMULPD       Y2, Y2, Y2
+	VMULPD       Y3, Y3, Y3
+	VBROADCASTSD bitsbfe71547652b82fe<>+0(SB), Y5
+	VMULPD       Y5, Y0, Y0
+	VMULPD       Y5, Y1, Y1
+	VMULPD       Y5, Y2, Y2
+	VMULPD       Y5, Y3, Y3
+	VMAXPD       Y0, Y4, Y0
+	VMAXPD       Y1, Y4, Y1
 	VMAXPD       Y2, Y4, Y2
 	VMAXPD       Y3, Y4, Y3
 	VBROADCASTSD bits43380000000003ff<>+0(SB), Y4
-	VMOVAPS      Y4, Y5
-	VMOVAPS      Y4, Y4
-	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Y6
-	VFMADD231PD  Y6, Y2, Y5
-	VFMADD231PD  Y6, Y3, Y4
-	VBROADCASTSD bits43380000000003ff<>+0(SB), Y6
-	VSUBPD       Y6, Y5, Y7
-	VSUBPD       Y6, Y4, Y6
-	VBROADCASTSD bitsbfe6300000000000<>+0(SB), Y8
-	VFMADD231PD  Y8, Y7, Y2
-	VFMADD231PD  Y8, Y6, Y3
-	VBROADCASTSD bits3f2bd0105c610ca8<>+0(SB), Y8
-	VFMADD231PD  Y8, Y7, Y2
-	VFMADD231PD  Y8, Y6, Y3
-	VPSLLQ       $0x34, Y5, Y5
-	VPSLLQ       $0x34, Y4, Y4
-	VBROADCASTSD bits3e235f18d31a03e7<>+0(SB), Y6
-	VMOVAPS      Y6, Y7
-	VMOVAPS      Y6, Y6
-	VBROADCASTSD bits3e5bf93782e4474a<>+0(SB), Y8
-	VFMADD213PD  Y8, Y2, Y7
-	VFMADD213PD  Y8, Y3, Y6
-	VBROADCASTSD bits3e927de2a18a7350<>+0(SB), Y8
-	VFMADD213PD  Y8, Y2, Y7
-	VFMADD213PD  Y8, Y3, Y6
-	VBROADCASTSD bits3ec71d4054dc4baf<>+0(SB), Y8
-	VFMADD213PD  Y8, Y2, Y7
-	VFMADD213PD  Y8, Y3, Y6
-	VBROADCASTSD bits3efa01a017acd93a<>+0(SB), Y8
-	VFMADD213PD  Y8, Y2, Y7
-	VFMADD213PD  Y8, Y3, Y6
-	VBROADCASTSD bits3f2a01a061ad2907<>+0(SB), Y8
-	VFMADD213PD  Y8, Y2, Y7
-	VFMADD213PD  Y8, Y3, Y6
-	VBROADCASTSD bits3f56c16c16ce2737<>+0(SB), Y8
-	VFMADD213PD  Y8, Y2, Y7
-	VFMADD213PD  Y8, Y3, Y6
-	VBROADCASTSD bits3f811111110382f2<>+0(SB), Y8
-	VFMADD213PD  Y8, Y2, Y7
-	VFMADD213PD  Y8, Y3, Y6
-	VBROADCASTSD bits3fa5555555554ffb<>+0(SB), Y8
-	VFMADD213PD  Y8, Y2, Y7
-	VFMADD213PD  Y8, Y3, Y6
-	VBROADCASTSD bits3fc555555555593a<>+0(SB), Y8
-	VFMADD213PD  Y8, Y2, Y7
-	VFMADD213PD  Y8, Y3, Y6
-	VBROADCASTSD bits3fe0000000000001<>+0(SB), Y8
-	VFMADD213PD  Y8, Y2, Y7
-	VFMADD213PD  Y8, Y3, Y6
-	VBROADCASTSD bits3fefffffffffffff<>+0(SB), Y8
-	VFMADD213PD  Y8, Y2, Y7
-	VFMADD213PD  Y8, Y3, Y6
-	VMULPD       Y2, Y7, Y2
-	VMULPD       Y3, Y6, Y3
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y6
-	VADDPD       Y6, Y2, Y2
-	VADDPD       Y6, Y3, Y3
-	VMULPD       Y2, Y5, Y2
-	VMULPD       Y3, Y4, Y3
-	VBROADCASTSD bits3fd9884533d43651<>+0(SB), Y4
-	VMULPD       Y4, Y2, Y2
-	VMULPD       Y4, Y3, Y3
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y4
-	VANDPS       Y4, Y0, Y5
-	VANDPS       Y4, Y1, Y4
-	VBROADCASTSD bits4010000000000000<>+0(SB), Y6
-	VSUBPD       Y5, Y6, Y7
-	VSUBPD       Y4, Y6, Y6
-	VBROADCASTSD bits4010000000000000<>+0(SB), Y8
-	VADDPD       Y5, Y8, Y5
-	VADDPD       Y4, Y8, Y4
-	VDIVPD       Y5, Y7, Y5
-	VDIVPD       Y4, Y6, Y4
-	VBROADCASTSD bits3e8357674ca2e658<>+0(SB), Y6
-	VMOVAPS      Y6, Y7
-	VMOVAPS      Y6, Y6
-	VBROADCASTSD bitsbeb0144652f23e93<>+0(SB), Y8
-	VFMADD213PD  Y8, Y5, Y7
-	VFMADD213PD  Y8, Y4, Y6
-	VBROADCASTSD bits3ebf6d0f4abceeb8<>+0(SB), Y8
-	VFMADD213PD  Y8, Y5, Y7
-	VFMADD213PD  Y8, Y4, Y6
-	VBROADCASTSD bits3ec1c3b7cedf6132<>+0(SB), Y8
-	VFMADD213PD  Y8, Y5, Y7
-	VFMADD213PD  Y8, Y4, Y6
-	VBROADCASTSD bitsbee6d21a52c5f180<>+0(SB), Y8
-	VFMADD213PD  Y8, Y5, Y7
-	VFMADD213PD  Y8, Y4, Y6
-	VBROADCASTSD bitsbee848820f7753be<>+0(SB), Y8
-	VFMADD213PD  Y8, Y5, Y7
-	VFMADD213PD  Y8, Y4, Y6
-	VBROADCASTSD bits3f12d3b7432d9592<>+0(SB), Y8
-	VFMADD213PD  Y8, Y5, Y7
-	VFMADD213PD  Y8, Y4, Y6
-	VBROADCASTSD bits3f1deea7cff4471d<>+0(SB), Y8
-	VFMADD213PD  Y8, Y5, Y7
-	VFMADD213PD  Y8, Y4, Y6
-	VBROADCASTSD bitsbf3ebfe36dda0f79<>+0(SB), Y8
-	VFMADD213PD  Y8, Y5, Y7
-	VFMADD213PD  Y8, Y4, Y6
-	VBROADCASTSD bitsbf5a3c34c72d6199<>+0(SB), Y8
-	VFMADD213PD  Y8, Y5, Y7
-	VFMADD213PD  Y8, Y4, Y6
-	VBROADCASTSD bits3f54d848d8d1050f<>+0(SB), Y8
-	VFMADD213PD  Y8, Y5, Y7
-	VFMADD213PD  Y8, Y4, Y6
-	VBROADCASTSD bits3f95cc229ed828f1<>+0(SB), Y8
-	VFMADD213PD  Y8, Y5, Y7
-	VFMADD213PD  Y8, Y4, Y6
-	VBROADCASTSD bits3fb3ce4c00b6d957<>+0(SB), Y8
-	VFMADD213PD  Y8, Y5, Y7
-	VFMADD213PD  Y8, Y4, Y6
-	VBROADCASTSD bits3fc701d866f82ca2<>+0(SB), Y8
-	VFMADD213PD  Y8, Y5, Y7
-	VFMADD213PD  Y8, Y4, Y6
-	VBROADCASTSD bits3fd3f414e353997f<>+0(SB), Y8
-	VFMADD213PD  Y8, Y5, Y7
-	VFMADD213PD  Y8, Y4, Y6
-	VBROADCASTSD bits3fdb55fed6ed21ee<>+0(SB), Y8
-	VFMADD213PD  Y8, Y5, Y7
-	VFMADD213PD  Y8, Y4, Y6
-	VBROADCASTSD bits3fce4aa012912de2<>+0(SB), Y8
-	VFMADD213PD  Y8, Y5, Y7
-	VFMADD213PD  Y8, Y4, Y6
-	VMULPD       Y2, Y7, Y4
-	VMULPD       Y3, Y6, Y5
-	VBROADCASTSD bits8000000000000000<>+0(SB), Y6
-	VANDPS       Y6, Y0, Y7
-	VANDPS       Y6, Y1, Y6
-	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y8
-	VORPS        Y7, Y8, Y9
-	VORPS        Y6, Y8, Y10
-	VADDPD       Y8, Y9, Y9
-	VADDPD       Y8, Y10, Y8
-	VXORPS       Y7, Y4, Y4
-	VXORPS       Y6, Y5, Y5
-	VSUBPD       Y4, Y9, Y4
-	VSUBPD       Y5, Y8, Y5
-	VMULPD       Y4, Y0, Y6
-	VMULPD       Y5, Y1, Y7
-	VFMADD231PD  Y2, Y0, Y4
-	VFMADD231PD  Y3, Y1, Y5
-	VMOVUPS      Y6, (AX)(R9*8)
-	VMOVUPS      Y7, 32(AX)(R9*8)
+	VADDPD       Y4, Y0, Y5
+	VADDPD       Y4, Y1, Y6
+	VADDPD       Y4, Y2, Y7
+	VADDPD       Y4, Y3, Y4
+	VBROADCASTSD bits43380000000003ff<>+0(SB), Y8
+	VSUBPD       Y8, Y5, Y9
+	VSUBPD       Y8, Y6, Y10
+	VSUBPD       Y8, Y7, Y11
+	VSUBPD       Y8, Y4, Y8
+	VSUBPD       Y9, Y0, Y0
+	VSUBPD       Y10, Y1, Y1
+	VSUBPD       Y11, Y2, Y2
+	VSUBPD       Y8, Y3, Y3
+	VBROADCASTSD bits3dedeaaaaaaaaaab<>+0(SB), Y8
+	VMOVAPS      Y8, Y9
+	VMOVAPS      Y8, Y10
+	VMOVAPS      Y8, Y11
+	VMOVAPS      Y8, Y8
+	VBROADCASTSD bits3e28580000000000<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD bits3e65c8deaaaaaaab<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD bits3ea1b0b6c0000000<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD bits3ed985af1eaaaaab<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD bits3f101beb88d00000<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD bits3f416e2b4a3e5aab<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD bits3f6f6eefc21422ab<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD bits3f96aca3425fbbad<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD bits3fb888bdd65b4830<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD bits3fd1b298eb9c6d5f<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD bits3fd9884533d43651<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VPSLLQ       $0x34, Y5, Y0
+	VPSLLQ       $0x34, Y6, Y1
+	VPSLLQ       $0x34, Y7, Y2
+	VPSLLQ       $0x34, Y4, Y3
+	VMULPD       Y0, Y9, Y0
+	VMULPD       Y1, Y10, Y1
+	VMULPD       Y2, Y11, Y2
+	VMULPD       Y3, Y8, Y3
+	VBROADCASTSD bits4020000000000000<>+0(SB), Y4
+	VMOVUPS      (SI)(R9*8), Y5
+	VMOVUPS      32(SI)(R9*8), Y6
+	VMOVUPS      64(SI)(R9*8), Y7
+	VMOVUPS      96(SI)(R9*8), Y8
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y9
+	VANDPS       Y9, Y5, Y5
+	VANDPS       Y9, Y6, Y6
+	VANDPS       Y9, Y7, Y7
+	VANDPS       Y9, Y8, Y8
+	VBROADCASTSD bits4010000000000000<>+0(SB), Y9
+	VADDPD       Y9, Y5, Y5
+	VADDPD       Y9, Y6, Y6
+	VADDPD       Y9, Y7, Y7
+	VADDPD       Y9, Y8, Y8
+	VDIVPD       Y5, Y4, Y5
+	VDIVPD       Y6, Y4, Y6
+	VDIVPD       Y7, Y4, Y7
+	VDIVPD       Y8, Y4, Y4
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y8
+	VSUBPD       Y8, Y5, Y5
+	VSUBPD       Y8, Y6, Y6
+	VSUBPD       Y8, Y7, Y7
+	VSUBPD       Y8, Y4, Y4
+	VBROADCASTSD bits3e8357674ca2e658<>+0(SB), Y8
+	VMOVAPS      Y8, Y9
+	VMOVAPS      Y8, Y10
+	VMOVAPS      Y8, Y11
+	VMOVAPS      Y8, Y8
+	VBROADCASTSD bitsbeb0144652f23e93<>+0(SB), Y12
+	VFMADD213PD  Y12, Y5, Y9
+	VFMADD213PD  Y12, Y6, Y10
+	VFMADD213PD  Y12, Y7, Y11
+	VFMADD213PD  Y12, Y4, Y8
+	VBROADCASTSD bits3ebf6d0f4abceeb8<>+0(SB), Y12
+	VFMADD213PD  Y12, Y5, Y9
+	VFMADD213PD  Y12, Y6, Y10
+	VFMADD213PD  Y12, Y7, Y11
+	VFMADD213PD  Y12, Y4, Y8
+	VBROADCASTSD bits3ec1c3b7cedf6132<>+0(SB), Y12
+	VFMADD213PD  Y12, Y5, Y9
+	VFMADD213PD  Y12, Y6, Y10
+	VFMADD213PD  Y12, Y7, Y11
+	VFMADD213PD  Y12, Y4, Y8
+	VBROADCASTSD bitsbee6d21a52c5f180<>+0(SB), Y12
+	VFMADD213PD  Y12, Y5, Y9
+	VFMADD213PD  Y12, Y6, Y10
+	VFMADD213PD  Y12, Y7, Y11
+	VFMADD213PD  Y12, Y4, Y8
+	VBROADCASTSD bitsbee848820f7753be<>+0(SB), Y12
+	VFMADD213PD  Y12, Y5, Y9
+	VFMADD213PD  Y12, Y6, Y10
+	VFMADD213PD  Y12, Y7, Y11
+	VFMADD213PD  Y12, Y4, Y8
+	VBROADCASTSD bits3f12d3b7432d9592<>+0(SB), Y12
+	VFMADD213PD  Y12, Y5, Y9
+	VFMADD213PD  Y12, Y6, Y10
+	VFMADD213PD  Y12, Y7, Y11
+	VFMADD213PD  Y12, Y4, Y8
+	VBROADCASTSD bits3f1deea7cff4471d<>+0(SB), Y12
+	VFMADD213PD  Y12, Y5, Y9
+	VFMADD213PD  Y12, Y6, Y10
+	VFMADD213PD  Y12, Y7, Y11
+	VFMADD213PD  Y12, Y4, Y8
+	VBROADCASTSD bitsbf3ebfe36dda0f79<>+0(SB), Y12
+	VFMADD213PD  Y12, Y5, Y9
+	VFMADD213PD  Y12, Y6, Y10
+	VFMADD213PD  Y12, Y7, Y11
+	VFMADD213PD  Y12, Y4, Y8
+	VBROADCASTSD bitsbf5a3c34c72d6199<>+0(SB), Y12
+	VFMADD213PD  Y12, Y5, Y9
+	VFMADD213PD  Y12, Y6, Y10
+	VFMADD213PD  Y12, Y7, Y11
+	VFMADD213PD  Y12, Y4, Y8
+	VBROADCASTSD bits3f54d848d8d1050f<>+0(SB), Y12
+	VFMADD213PD  Y12, Y5, Y9
+	VFMADD213PD  Y12, Y6, Y10
+	VFMADD213PD  Y12, Y7, Y11
+	VFMADD213PD  Y12, Y4, Y8
+	VBROADCASTSD bits3f95cc229ed828f1<>+0(SB), Y12
+	VFMADD213PD  Y12, Y5, Y9
+	VFMADD213PD  Y12, Y6, Y10
+	VFMADD213PD  Y12, Y7, Y11
+	VFMADD213PD  Y12, Y4, Y8
+	VBROADCASTSD bits3fb3ce4c00b6d957<>+0(SB), Y12
+	VFMADD213PD  Y12, Y5, Y9
+	VFMADD213PD  Y12, Y6, Y10
+	VFMADD213PD  Y12, Y7, Y11
+	VFMADD213PD  Y12, Y4, Y8
+	VBROADCASTSD bits3fc701d866f82ca2<>+0(SB), Y12
+	VFMADD213PD  Y12, Y5, Y9
+	VFMADD213PD  Y12, Y6, Y10
+	VFMADD213PD  Y12, Y7, Y11
+	VFMADD213PD  Y12, Y4, Y8
+	VBROADCASTSD bits3fd3f414e353997f<>+0(SB), Y12
+	VFMADD213PD  Y12, Y5, Y9
+	VFMADD213PD  Y12, Y6, Y10
+	VFMADD213PD  Y12, Y7, Y11
+	VFMADD213PD  Y12, Y4, Y8
+	VBROADCASTSD bits3fdb55fed6ed21ee<>+0(SB), Y12
+	VFMADD213PD  Y12, Y5, Y9
+	VFMADD213PD  Y12, Y6, Y10
+	VFMADD213PD  Y12, Y7, Y11
+	VFMADD213PD  Y12, Y4, Y8
+	VBROADCASTSD bits3fce4aa012912de2<>+0(SB), Y12
+	VFMADD213PD  Y12, Y5, Y9
+	VFMADD213PD  Y12, Y6, Y10
+	VFMADD213PD  Y12, Y7, Y11
+	VFMADD213PD  Y12, Y4, Y8
+	VMULPD       Y0, Y9, Y4
+	VMULPD       Y1, Y10, Y5
+	VMULPD       Y2, Y11, Y6
+	VMULPD       Y3, Y8, Y7
+	VMOVUPS      (SI)(R9*8), Y8
+	VBROADCASTSD bits8000000000000000<>+0(SB), Y9
+	VANDPS       Y9, Y8, Y9
+	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y10
+	VORPS        Y9, Y10, Y11
+	VADDPD       Y10, Y11, Y10
+	VXORPS       Y9, Y4, Y4
+	VSUBPD       Y4, Y10, Y4
+	VMULPD       Y4, Y8, Y9
+	VFMADD231PD  Y0, Y8, Y4
+	VMOVUPS      Y9, (AX)(R9*8)
 	VMOVUPS      Y4, (CX)(R9*8)
-	VMOVUPS      Y5, 32(CX)(R9*8)
 	TESTQ        DI, DI
 	JZ           skip3
-	VMULPD       Y0, Y0, Y4
-	VMULPD       Y1, Y1, Y5
-	VBROADCASTSD bits4000000000000000<>+0(SB), Y6
-	VSUBPD       Y4, Y6, Y7
-	VSUBPD       Y5, Y6, Y6
-	VMULPD       Y7, Y2, Y7
-	VMULPD       Y6, Y3, Y6
-	VMULPD       Y0, Y2, Y0
-	VMULPD       Y1, Y3, Y1
-	VBROADCASTSD bits4010000000000000<>+0(SB), Y2
-	VSUBPD       Y2, Y4, Y3
-	VSUBPD       Y2, Y5, Y2
-	VMULPD       Y3, Y0, Y0
-	VMULPD       Y2, Y1, Y1
-	VMOVUPS      Y7, (DX)(R9*8)
-	VMOVUPS      Y6, 32(DX)(R9*8)
+	VMULPD       Y8, Y8, Y4
+	VBROADCASTSD bits4000000000000000<>+0(SB), Y9
+	VSUBPD       Y4, Y9, Y9
+	VMULPD       Y9, Y0, Y9
+	VMULPD       Y8, Y0, Y0
+	VBROADCASTSD bits4010000000000000<>+0(SB), Y8
+	VSUBPD       Y8, Y4, Y4
+	VMULPD       Y4, Y0, Y0
+	VMOVUPS      Y9, (DX)(R9*8)
 	VMOVUPS      Y0, (BX)(R9*8)
-	VMOVUPS      Y1, 32(BX)(R9*8)
 
 skip3:
-	ADDQ $0x08, R9
-	SUBQ $0x08, R8
-	CMPQ R8, $0x08
+	VMOVUPS      32(SI)(R9*8), Y0
+	VBROADCASTSD bits8000000000000000<>+0(SB), Y4
+	VANDPS       Y4, Y0, Y4
+	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y8
+	VORPS        Y4, Y8, Y9
+	VADDPD       Y8, Y9, Y8
+	VXORPS       Y4, Y5, Y4
+	VSUBPD       Y4, Y8, Y4
+	VMULPD       Y4, Y0, Y5
+	VFMADD231PD  Y1, Y0, Y4
+	VMOVUPS      Y5, 32(AX)(R9*8)
+	VMOVUPS      Y4, 32(CX)(R9*8)
+	TESTQ        DI, DI
+	JZ           skip4
+	VMULPD       Y0, Y0, Y4
+	VBROADCASTSD bits4000000000000000<>+0(SB), Y5
+	VSUBPD       Y4, Y5, Y5
+	VMULPD       Y5, Y1, Y5
+	VMULPD       Y0, Y1, Y0
+	VBROADCASTSD bits4010000000000000<>+0(SB), Y1
+	VSUBPD       Y1, Y4, Y1
+	VMULPD       Y1, Y0, Y0
+	VMOVUPS      Y5, 32(DX)(R9*8)
+	VMOVUPS      Y0, 32(BX)(R9*8)
+
+skip4:
+	VMOVUPS      64(SI)(R9*8), Y0
+	VBROADCASTSD bits8000000000000000<>+0(SB), Y1
+	VANDPS       Y1, Y0, Y1
+	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y4
+	VORPS        Y1, Y4, Y5
+	VADDPD       Y4, Y5, Y4
+	VXORPS       Y1, Y6, Y1
+	VSUBPD       Y1, Y4, Y1
+	VMULPD       Y1, Y0, Y4
+	VFMADD231PD  Y2, Y0, Y1
+	VMOVUPS      Y4, 64(AX)(R9*8)
+	VMOVUPS      Y1, 64(CX)(R9*8)
+	TESTQ        DI, DI
+	JZ           skip5
+	VMULPD       Y0, Y0, Y1
+	VBROADCASTSD bits4000000000000000<>+0(SB), Y4
+	VSUBPD       Y1, Y4, Y4
+	VMULPD       Y4, Y2, Y4
+	VMULPD       Y0, Y2, Y0
+	VBROADCASTSD bits4010000000000000<>+0(SB), Y2
+	VSUBPD       Y2, Y1, Y1
+	VMULPD       Y1, Y0, Y0
+	VMOVUPS      Y4, 64(DX)(R9*8)
+	VMOVUPS      Y0, 64(BX)(R9*8)
+
+skip5:
+	VMOVUPS      96(SI)(R9*8), Y0
+	VBROADCASTSD bits8000000000000000<>+0(SB), Y1
+	VANDPS       Y1, Y0, Y1
+	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y2
+	VORPS        Y1, Y2, Y4
+	VADDPD       Y2, Y4, Y2
+	VXORPS       Y1, Y7, Y1
+	VSUBPD       Y1, Y2, Y1
+	VMULPD       Y1, Y0, Y2
+	VFMADD231PD  Y3, Y0, Y1
+	VMOVUPS      Y2, 96(AX)(R9*8)
+	VMOVUPS      Y1, 96(CX)(R9*8)
+	TESTQ        DI, DI
+	JZ           skip6
+	VMULPD       Y0, Y0, Y1
+	VBROADCASTSD bits4000000000000000<>+0(SB), Y2
+	VSUBPD       Y1, Y2, Y2
+	VMULPD       Y2, Y3, Y2
+	VMULPD       Y0, Y3, Y0
+	VBROADCASTSD bits4010000000000000<>+0(SB), Y3
+	VSUBPD       Y3, Y1, Y1
+	VMULPD       Y1, Y0, Y0
+	VMOVUPS      Y2, 96(DX)(R9*8)
+	VMOVUPS      Y0, 96(BX)(R9*8)
+
+skip6:
+	ADDQ $0x10, R9
+	SUBQ $0x10, R8
+	CMPQ R8, $0x10
 	JGE  loop1
 
 done2:
 	CMPQ R8, $0x04
-	JL   done5
+	JL   done8
 
-loop4:
+loop7:
 	VMOVUPS      (SI)(R9*8), Y0
-	VMULPD       Y0, Y0, Y1
-	VBROADCASTSD bitsbfe0000000000000<>+0(SB), Y2
-	VMULPD       Y2, Y1, Y1
-	VBROADCASTSD bitsc08628b76e3a7b61<>+0(SB), Y2
-	VBROADCASTSD bits40862e42fefa39ef<>+0(SB), Y3
-	VMINPD       Y1, Y3, Y1
-	VMAXPD       Y1, Y2, Y1
+	VBROADCASTSD bitsc08ff80000000000<>+0(SB), Y1
+	VMULPD       Y0, Y0, Y0
+	VBROADCASTSD bitsbfe71547652b82fe<>+0(SB), Y2
+	VMULPD       Y2, Y0, Y0
+	VMAXPD       Y0, Y1, Y0
+	VBROADCASTSD bits43380000000003ff<>+0(SB), Y1
+	VADDPD       Y1, Y0, Y1
 	VBROADCASTSD bits43380000000003ff<>+0(SB), Y2
+	VSUBPD       Y2, Y1, Y2
+	VSUBPD       Y2, Y0, Y0
+	VBROADCASTSD bits3dedeaaaaaaaaaab<>+0(SB), Y2
 	VMOVAPS      Y2, Y2
-	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Y3
-	VFMADD231PD  Y3, Y1, Y2
-	VBROADCASTSD bits43380000000003ff<>+0(SB), Y3
-	VSUBPD       Y3, Y2, Y3
-	VBROADCASTSD bitsbfe6300000000000<>+0(SB), Y4
-	VFMADD231PD  Y4, Y3, Y1
-	VBROADCASTSD bits3f2bd0105c610ca8<>+0(SB), Y4
-	VFMADD231PD  Y4, Y3, Y1
-	VPSLLQ       $0x34, Y2, Y2
-	VBROADCASTSD bits3e235f18d31a03e7<>+0(SB), Y3
-	VMOVAPS      Y3, Y3
-	VBROADCASTSD bits3e5bf93782e4474a<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3e927de2a18a7350<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3ec71d4054dc4baf<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3efa01a017acd93a<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3f2a01a061ad2907<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3f56c16c16ce2737<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3f811111110382f2<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3fa5555555554ffb<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3fc555555555593a<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3fe0000000000001<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3fefffffffffffff<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VMULPD       Y1, Y3, Y1
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y3
-	VADDPD       Y3, Y1, Y1
-	VMULPD       Y1, Y2, Y1
-	VBROADCASTSD bits3fd9884533d43651<>+0(SB), Y2
-	VMULPD       Y2, Y1, Y1
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y2
-	VANDPS       Y2, Y0, Y2
+	VBROADCASTSD bits3e28580000000000<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3e65c8deaaaaaaab<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3ea1b0b6c0000000<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3ed985af1eaaaaab<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3f101beb88d00000<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3f416e2b4a3e5aab<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3f6f6eefc21422ab<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3f96aca3425fbbad<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3fb888bdd65b4830<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3fd1b298eb9c6d5f<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3fd9884533d43651<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VPSLLQ       $0x34, Y1, Y0
+	VMULPD       Y0, Y2, Y0
+	VBROADCASTSD bits4020000000000000<>+0(SB), Y1
+	VMOVUPS      (SI)(R9*8), Y2
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y3
+	VANDPS       Y3, Y2, Y2
 	VBROADCASTSD bits4010000000000000<>+0(SB), Y3
-	VSUBPD       Y2, Y3, Y3
-	VBROADCASTSD bits4010000000000000<>+0(SB), Y4
-	VADDPD       Y2, Y4, Y2
-	VDIVPD       Y2, Y3, Y2
-	VBROADCASTSD bits3e8357674ca2e658<>+0(SB), Y3
-	VMOVAPS      Y3, Y3
-	VBROADCASTSD bitsbeb0144652f23e93<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD bits3ebf6d0f4abceeb8<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD bits3ec1c3b7cedf6132<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD bitsbee6d21a52c5f180<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD bitsbee848820f7753be<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD bits3f12d3b7432d9592<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD bits3f1deea7cff4471d<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD bitsbf3ebfe36dda0f79<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD bitsbf5a3c34c72d6199<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD bits3f54d848d8d1050f<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD bits3f95cc229ed828f1<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD bits3fb3ce4c00b6d957<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD bits3fc701d866f82ca2<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD bits3fd3f414e353997f<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD bits3fdb55fed6ed21ee<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD bits3fce4aa012912de2<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VMULPD       Y1, Y3, Y2
+	VADDPD       Y3, Y2, Y2
+	VDIVPD       Y2, Y1, Y1
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y2
+	VSUBPD       Y2, Y1, Y1
+	VBROADCASTSD bits3e8357674ca2e658<>+0(SB), Y2
+	VMOVAPS      Y2, Y2
+	VBROADCASTSD bitsbeb0144652f23e93<>+0(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD bits3ebf6d0f4abceeb8<>+0(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD bits3ec1c3b7cedf6132<>+0(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD bitsbee6d21a52c5f180<>+0(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD bitsbee848820f7753be<>+0(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD bits3f12d3b7432d9592<>+0(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD bits3f1deea7cff4471d<>+0(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD bitsbf3ebfe36dda0f79<>+0(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD bitsbf5a3c34c72d6199<>+0(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD bits3f54d848d8d1050f<>+0(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD bits3f95cc229ed828f1<>+0(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD bits3fb3ce4c00b6d957<>+0(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD bits3fc701d866f82ca2<>+0(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD bits3fd3f414e353997f<>+0(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD bits3fdb55fed6ed21ee<>+0(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD bits3fce4aa012912de2<>+0(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VMULPD       Y0, Y2, Y1
+	VMOVUPS      (SI)(R9*8), Y2
 	VBROADCASTSD bits8000000000000000<>+0(SB), Y3
-	VANDPS       Y3, Y0, Y3
+	VANDPS       Y3, Y2, Y3
 	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y4
 	VORPS        Y3, Y4, Y5
 	VADDPD       Y4, Y5, Y4
-	VXORPS       Y3, Y2, Y2
-	VSUBPD       Y2, Y4, Y2
-	VMULPD       Y2, Y0, Y3
-	VFMADD231PD  Y1, Y0, Y2
+	VXORPS       Y3, Y1, Y1
+	VSUBPD       Y1, Y4, Y1
+	VMULPD       Y1, Y2, Y3
+	VFMADD231PD  Y0, Y2, Y1
 	VMOVUPS      Y3, (AX)(R9*8)
-	VMOVUPS      Y2, (CX)(R9*8)
+	VMOVUPS      Y1, (CX)(R9*8)
 	TESTQ        DI, DI
-	JZ           skip6
-	VMULPD       Y0, Y0, Y2
+	JZ           skip9
+	VMULPD       Y2, Y2, Y1
 	VBROADCASTSD bits4000000000000000<>+0(SB), Y3
-	VSUBPD       Y2, Y3, Y3
-	VMULPD       Y3, Y1, Y3
-	VMULPD       Y0, Y1, Y0
-	VBROADCASTSD bits4010000000000000<>+0(SB), Y1
-	VSUBPD       Y1, Y2, Y1
+	VSUBPD       Y1, Y3, Y3
+	VMULPD       Y3, Y0, Y3
+	VMULPD       Y2, Y0, Y0
+	VBROADCASTSD bits4010000000000000<>+0(SB), Y2
+	VSUBPD       Y2, Y1, Y1
 	VMULPD       Y1, Y0, Y0
 	VMOVUPS      Y3, (DX)(R9*8)
 	VMOVUPS      Y0, (BX)(R9*8)
 
-skip6:
+skip9:
 	ADDQ $0x04, R9
 	SUBQ $0x04, R8
 	CMPQ R8, $0x04
-	JGE  loop4
+	JGE  loop7
 
-done5:
+done8:
 	CMPQ R8, $0x01
-	JL   done8
+	JL   done11
 
-loop7:
+loop10:
 	VBROADCASTSD (SI)(R9*8), Y0
-	VMULPD       Y0, Y0, Y1
-	VBROADCASTSD bitsbfe0000000000000<>+0(SB), Y2
-	VMULPD       Y2, Y1, Y1
-	VBROADCASTSD bitsc08628b76e3a7b61<>+0(SB), Y2
-	VBROADCASTSD bits40862e42fefa39ef<>+0(SB), Y3
-	VMINPD       Y1, Y3, Y1
-	VMAXPD       Y1, Y2, Y1
+	VBROADCASTSD bitsc08ff80000000000<>+0(SB), Y1
+	VMULPD       Y0, Y0, Y0
+	VBROADCASTSD bitsbfe71547652b82fe<>+0(SB), Y2
+	VMULPD       Y2, Y0, Y0
+	VMAXPD       Y0, Y1, Y0
+	VBROADCASTSD bits43380000000003ff<>+0(SB), Y1
+	VADDPD       Y1, Y0, Y1
 	VBROADCASTSD bits43380000000003ff<>+0(SB), Y2
+	VSUBPD       Y2, Y1, Y2
+	VSUBPD       Y2, Y0, Y0
+	VBROADCASTSD bits3dedeaaaaaaaaaab<>+0(SB), Y2
 	VMOVAPS      Y2, Y2
-	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Y3
-	VFMADD231PD  Y3, Y1, Y2
-	VBROADCASTSD bits43380000000003ff<>+0(SB), Y3
-	VSUBPD       Y3, Y2, Y3
-	VBROADCASTSD bitsbfe6300000000000<>+0(SB), Y4
-	VFMADD231PD  Y4, Y3, Y1
-	VBROADCASTSD bits3f2bd0105c610ca8<>+0(SB), Y4
-	VFMADD231PD  Y4, Y3, Y1
-	VPSLLQ       $0x34, Y2, Y2
-	VBROADCASTSD bits3e235f18d31a03e7<>+0(SB), Y3
-	VMOVAPS      Y3, Y3
-	VBROADCASTSD bits3e5bf93782e4474a<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3e927de2a18a7350<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3ec71d4054dc4baf<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3efa01a017acd93a<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3f2a01a061ad2907<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3f56c16c16ce2737<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3f811111110382f2<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3fa5555555554ffb<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3fc555555555593a<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3fe0000000000001<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3fefffffffffffff<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VMULPD       Y1, Y3, Y1
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y3
-	VADDPD       Y3, Y1, Y1
-	VMULPD       Y1, Y2, Y1
-	VBROADCASTSD bits3fd9884533d43651<>+0(SB), Y2
-	VMULPD       Y2, Y1, Y1
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y2
-	VANDPS       Y2, Y0, Y2
+	VBROADCASTSD bits3e28580000000000<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3e65c8deaaaaaaab<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3ea1b0b6c0000000<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3ed985af1eaaaaab<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3f101beb88d00000<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3f416e2b4a3e5aab<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3f6f6eefc21422ab<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3f96aca3425fbbad<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3fb888bdd65b4830<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3fd1b298eb9c6d5f<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3fd9884533d43651<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VPSLLQ       $0x34, Y1, Y0
+	VMULPD       Y0, Y2, Y0
+	VBROADCASTSD bits4020000000000000<>+0(SB), Y1
+	VBROADCASTSD (SI)(R9*8), Y2
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y3
+	VANDPS       Y3, Y2, Y2
 	VBROADCASTSD bits4010000000000000<>+0(SB), Y3
-	VSUBPD       Y2, Y3, Y3
-	VBROADCASTSD bits4010000000000000<>+0(SB), Y4
-	VADDPD       Y2, Y4, Y2
-	VDIVPD       Y2, Y3, Y2
-	VBROADCASTSD bits3e8357674ca2e658<>+0(SB), Y3
-	VMOVAPS      Y3, Y3
-	VBROADCASTSD bitsbeb0144652f23e93<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD bits3ebf6d0f4abceeb8<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD bits3ec1c3b7cedf6132<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD bitsbee6d21a52c5f180<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD bitsbee848820f7753be<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD bits3f12d3b7432d9592<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD bits3f1deea7cff4471d<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD bitsbf3ebfe36dda0f79<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD bitsbf5a3c34c72d6199<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD bits3f54d848d8d1050f<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD bits3f95cc229ed828f1<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD bits3fb3ce4c00b6d957<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD bits3fc701d866f82ca2<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD bits3fd3f414e353997f<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD bits3fdb55fed6ed21ee<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD bits3fce4aa012912de2<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VMULPD       Y1, Y3, Y2
+	VADDPD       Y3, Y2, Y2
+	VDIVPD       Y2, Y1, Y1
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y2
+	VSUBPD       Y2, Y1, Y1
+	VBROADCASTSD bits3e8357674ca2e658<>+0(SB), Y2
+	VMOVAPS      Y2, Y2
+	VBROADCASTSD bitsbeb0144652f23e93<>+0(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD bits3ebf6d0f4abceeb8<>+0(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD bits3ec1c3b7cedf6132<>+0(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD bitsbee6d21a52c5f180<>+0(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD bitsbee848820f7753be<>+0(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD bits3f12d3b7432d9592<>+0(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD bits3f1deea7cff4471d<>+0(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD bitsbf3ebfe36dda0f79<>+0(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD bitsbf5a3c34c72d6199<>+0(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD bits3f54d848d8d1050f<>+0(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD bits3f95cc229ed828f1<>+0(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD bits3fb3ce4c00b6d957<>+0(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD bits3fc701d866f82ca2<>+0(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD bits3fd3f414e353997f<>+0(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD bits3fdb55fed6ed21ee<>+0(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD bits3fce4aa012912de2<>+0(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VMULPD       Y0, Y2, Y1
+	VBROADCASTSD (SI)(R9*8), Y2
 	VBROADCASTSD bits8000000000000000<>+0(SB), Y3
-	VANDPS       Y3, Y0, Y3
+	VANDPS       Y3, Y2, Y3
 	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y4
 	VORPS        Y3, Y4, Y5
 	VADDPD       Y4, Y5, Y4
-	VXORPS       Y3, Y2, Y2
-	VSUBPD       Y2, Y4, Y2
-	VMULPD       Y2, Y0, Y3
-	VFMADD231PD  Y1, Y0, Y2
+	VXORPS       Y3, Y1, Y1
+	VSUBPD       Y1, Y4, Y1
+	VMULPD       Y1, Y2, Y3
+	VFMADD231PD  Y0, Y2, Y1
 	VMOVSD       X3, (AX)(R9*8)
-	VMOVSD       X2, (CX)(R9*8)
+	VMOVSD       X1, (CX)(R9*8)
 	TESTQ        DI, DI
-	JZ           skip9
-	VMULPD       Y0, Y0, Y2
+	JZ           skip12
+	VMULPD       Y2, Y2, Y1
 	VBROADCASTSD bits4000000000000000<>+0(SB), Y3
-	VSUBPD       Y2, Y3, Y3
-	VMULPD       Y3, Y1, Y3
-	VMULPD       Y0, Y1, Y0
-	VBROADCASTSD bits4010000000000000<>+0(SB), Y1
-	VSUBPD       Y1, Y2, Y1
+	VSUBPD       Y1, Y3, Y3
+	VMULPD       Y3, Y0, Y3
+	VMULPD       Y2, Y0, Y0
+	VBROADCASTSD bits4010000000000000<>+0(SB), Y2
+	VSUBPD       Y2, Y1, Y1
 	VMULPD       Y1, Y0, Y0
 	VMOVSD       X3, (DX)(R9*8)
 	VMOVSD       X0, (BX)(R9*8)
 
-skip9:
+skip12:
 	ADDQ $0x01, R9
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
-	JGE  loop7
+	JGE  loop10
 
-done8:
+done11:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
+DATA bitsc08ff80000000000<>+0(SB)/8, $0xc08ff80000000000
+GLOBL bitsc08ff80000000000<>(SB), RODATA|NOPTR, $8
+
+DATA bitsbfe71547652b82fe<>+0(SB)/8, $0xbfe71547652b82fe
+GLOBL bitsbfe71547652b82fe<>(SB), RODATA|NOPTR, $8
+
+DATA bits3dedeaaaaaaaaaab<>+0(SB)/8, $0x3dedeaaaaaaaaaab
+GLOBL bits3dedeaaaaaaaaaab<>(SB), RODATA|NOPTR, $8
+
+DATA bits3e28580000000000<>+0(SB)/8, $0x3e28580000000000
+GLOBL bits3e28580000000000<>(SB), RODATA|NOPTR, $8
+
+DATA bits3e65c8deaaaaaaab<>+0(SB)/8, $0x3e65c8deaaaaaaab
+GLOBL bits3e65c8deaaaaaaab<>(SB), RODATA|NOPTR, $8
+
+DATA bits3ea1b0b6c0000000<>+0(SB)/8, $0x3ea1b0b6c0000000
+GLOBL bits3ea1b0b6c0000000<>(SB), RODATA|NOPTR, $8
+
+DATA bits3ed985af1eaaaaab<>+0(SB)/8, $0x3ed985af1eaaaaab
+GLOBL bits3ed985af1eaaaaab<>(SB), RODATA|NOPTR, $8
+
+DATA bits3f101beb88d00000<>+0(SB)/8, $0x3f101beb88d00000
+GLOBL bits3f101beb88d00000<>(SB), RODATA|NOPTR, $8
+
+DATA bits3f416e2b4a3e5aab<>+0(SB)/8, $0x3f416e2b4a3e5aab
+GLOBL bits3f416e2b4a3e5aab<>(SB), RODATA|NOPTR, $8
+
+DATA bits3f6f6eefc21422ab<>+0(SB)/8, $0x3f6f6eefc21422ab
+GLOBL bits3f6f6eefc21422ab<>(SB), RODATA|NOPTR, $8
+
+DATA bits3f96aca3425fbbad<>+0(SB)/8, $0x3f96aca3425fbbad
+GLOBL bits3f96aca3425fbbad<>(SB), RODATA|NOPTR, $8
+
+DATA bits3fb888bdd65b4830<>+0(SB)/8, $0x3fb888bdd65b4830
+GLOBL bits3fb888bdd65b4830<>(SB), RODATA|NOPTR, $8
+
+DATA bits3fd1b298eb9c6d5f<>+0(SB)/8, $0x3fd1b298eb9c6d5f
+GLOBL bits3fd1b298eb9c6d5f<>(SB), RODATA|NOPTR, $8
+
 DATA bits3fd9884533d43651<>+0(SB)/8, $0x3fd9884533d43651
 GLOBL bits3fd9884533d43651<>(SB), RODATA|NOPTR, $8
+
+DATA bits4020000000000000<>+0(SB)/8, $0x4020000000000000
+GLOBL bits4020000000000000<>(SB), RODATA|NOPTR, $8
 
 DATA bits4010000000000000<>+0(SB)/8, $0x4010000000000000
 GLOBL bits4010000000000000<>(SB), RODATA|NOPTR, $8
@@ -8475,198 +10011,315 @@ TEXT ·tanhF64AVX2(SB), NOSPLIT, $8-120
 	MOVQ     second_len+56(FP), DI
 	MOVQ     x_len+104(FP), R8
 	XORQ     R9, R9
-	CMPQ     R8, $0x08
+	CMPQ     R8, $0x10
 	JL       done2
 
 loop1:
 	VMOVUPS      (SI)(R9*8), Y0
 	VMOVUPS      32(SI)(R9*8), Y1
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y2
-	VANDPS       Y2, Y0, Y3
-	VANDPS       Y2, Y1, Y2
-	VBROADCASTSD bitsc000000000000000<>+0(SB), Y4
-	VMULPD       Y4, Y3, Y3
-	VMULPD       Y4, Y2, Y2
-	VBROADCASTSD bitsc08628b76e3a7b61<>+0(SB), Y4
-	VBROADCASTSD bits40862e42fefa39ef<>+0(SB), Y5
-	VMINPD       Y3, Y5, Y3
-	VMINPD       Y2, Y5, Y2
-	VMAXPD       Y3, Y4, Y3
-	VMAXPD       Y2, Y4, Y2
-	VBROADCASTSD bits43380000000003ff<>+0(SB), Y4
-	VMOVAPS      Y4, Y5
-	VMOVAPS      Y4, Y4
-	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Y6
-	VFMADD231PD  Y6, Y3, Y5
-	VFMADD231PD  Y6, Y2, Y4
-	VBROADCASTSD bits43380000000003ff<>+0(SB), Y6
-	VSUBPD       Y6, Y5, Y7
-	VSUBPD       Y6, Y4, Y6
-	VBROADCASTSD bitsbfe6300000000000<>+0(SB), Y8
-	VFMADD231PD  Y8, Y7, Y3
-	VFMADD231PD  Y8, Y6, Y2
-	VBROADCASTSD bits3f2bd0105c610ca8<>+0(SB), Y8
-	VFMADD231PD  Y8, Y7, Y3
-	VFMADD231PD  Y8, Y6, Y2
-	VPSLLQ       $0x34, Y5, Y5
-	VPSLLQ       $0x34, Y4, Y4
-	VBROADCASTSD bits3e235f18d31a03e7<>+0(SB), Y6
-	VMOVAPS      Y6, Y7
-	VMOVAPS      Y6, Y6
-	VBROADCASTSD bits3e5bf93782e4474a<>+0(SB), Y8
-	VFMADD213PD  Y8, Y3, Y7
-	VFMADD213PD  Y8, Y2, Y6
-	VBROADCASTSD bits3e927de2a18a7350<>+0(SB), Y8
-	VFMADD213PD  Y8, Y3, Y7
-	VFMADD213PD  Y8, Y2, Y6
-	VBROADCASTSD bits3ec71d4054dc4baf<>+0(SB), Y8
-	VFMADD213PD  Y8, Y3, Y7
-	VFMADD213PD  Y8, Y2, Y6
-	VBROADCASTSD bits3efa01a017acd93a<>+0(SB), Y8
-	VFMADD213PD  Y8, Y3, Y7
-	VFMADD213PD  Y8, Y2, Y6
-	VBROADCASTSD bits3f2a01a061ad2907<>+0(SB), Y8
-	VFMADD213PD  Y8, Y3, Y7
-	VFMADD213PD  Y8, Y2, Y6
-	VBROADCASTSD bits3f56c16c16ce2737<>+0(SB), Y8
-	VFMADD213PD  Y8, Y3, Y7
-	VFMADD213PD  Y8, Y2, Y6
-	VBROADCASTSD bits3f811111110382f2<>+0(SB), Y8
-	VFMADD213PD  Y8, Y3, Y7
-	VFMADD213PD  Y8, Y2, Y6
-	VBROADCASTSD bits3fa5555555554ffb<>+0(SB), Y8
-	VFMADD213PD  Y8, Y3, Y7
-	VFMADD213PD  Y8, Y2, Y6
-	VBROADCASTSD bits3fc555555555593a<>+0(SB), Y8
-	VFMADD213PD  Y8, Y3, Y7
-	VFMADD213PD  Y8, Y2, Y6
-	VBROADCASTSD bits3fe0000000000001<>+0(SB), Y8
-	VFMADD213PD  Y8, Y3, Y7
-	VFMADD213PD  Y8, Y2, Y6
-	VBROADCASTSD bits3fefffffffffffff<>+0(SB), Y8
-	VFMADD213PD  Y8, Y3, Y7
-	VFMADD213PD  Y8, Y2, Y6
-	VMULPD       Y3, Y7, Y3
-	VMULPD       Y2, Y6, Y2
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y6
-	VSUBPD       Y6, Y5, Y7
-	VSUBPD       Y6, Y4, Y6
-	VFMADD231PD  Y3, Y5, Y7
-	VFMADD231PD  Y2, Y4, Y6
-	VBROADCASTSD bits4000000000000000<>+0(SB), Y2
-	VADDPD       Y2, Y7, Y3
-	VADDPD       Y2, Y6, Y2
-	VDIVPD       Y3, Y7, Y3
-	VDIVPD       Y2, Y6, Y2
+	VMOVUPS      64(SI)(R9*8), Y2
+	VMOVUPS      96(SI)(R9*8), Y3
 	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y4
-	VANDPS       Y4, Y3, Y3
-	VANDPS       Y4, Y2, Y2
-	VBROADCASTSD bits8000000000000000<>+0(SB), Y4
 	VANDPS       Y4, Y0, Y0
 	VANDPS       Y4, Y1, Y1
-	VORPS        Y0, Y3, Y0
-	VORPS        Y1, Y2, Y1
-	VMULPD       Y0, Y0, Y2
-	VMULPD       Y1, Y1, Y3
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y4
-	VSUBPD       Y2, Y4, Y5
-	VSUBPD       Y3, Y4, Y4
-	VMOVUPS      Y0, (AX)(R9*8)
-	VMOVUPS      Y1, 32(AX)(R9*8)
+	VANDPS       Y4, Y2, Y2
+	VANDPS       Y4, Y3, Y3
+	VBROADCASTSD bitsc000000000000000<>+0(SB), Y4
+	VMULPD       Y4, Y0, Y0
+	VMULPD       Y4, Y1, Y1
+	VMULPD       Y4, Y2, Y2
+	VMULPD       Y4, Y3, Y3
+	VBROADCASTSD bitsc08628b76e3a7b61<>+0(SB), Y4
+	VBROADCASTSD bits40862e42fefa39ef<>+0(SB), Y5
+	VMINPD       Y0, Y5, Y0
+	VMINPD       Y1, Y5, Y1
+	VMINPD       Y2, Y5, Y2
+	VMINPD       Y3, Y5, Y3
+	VMAXPD       Y0, Y4, Y0
+	VMAXPD       Y1, Y4, Y1
+	VMAXPD       Y2, Y4, Y2
+	VMAXPD       Y3, Y4, Y3
+	VBROADCASTSD bits43380000000003ff<>+0(SB), Y4
+	VMOVAPS      Y4, Y5
+	VMOVAPS      Y4, Y6
+	VMOVAPS      Y4, Y7
+	VMOVAPS      Y4, Y4
+	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Y8
+	VFMADD231PD  Y8, Y0, Y5
+	VFMADD231PD  Y8, Y1, Y6
+	VFMADD231PD  Y8, Y2, Y7
+	VFMADD231PD  Y8, Y3, Y4
+	VBROADCASTSD bits43380000000003ff<>+0(SB), Y8
+	VSUBPD       Y8, Y5, Y9
+	VSUBPD       Y8, Y6, Y10
+	VSUBPD       Y8, Y7, Y11
+	VSUBPD       Y8, Y4, Y8
+	VBROADCASTSD bitsbfe6300000000000<>+0(SB), Y12
+	VFMADD231PD  Y12, Y9, Y0
+	VFMADD231PD  Y12, Y10, Y1
+	VFMADD231PD  Y12, Y11, Y2
+	VFMADD231PD  Y12, Y8, Y3
+	VBROADCASTSD bits3f2bd0105c610ca8<>+0(SB), Y12
+	VFMADD231PD  Y12, Y9, Y0
+	VFMADD231PD  Y12, Y10, Y1
+	VFMADD231PD  Y12, Y11, Y2
+	VFMADD231PD  Y12, Y8, Y3
+	VPSLLQ       $0x34, Y5, Y5
+	VPSLLQ       $0x34, Y6, Y6
+	VPSLLQ       $0x34, Y7, Y7
+	VPSLLQ       $0x34, Y4, Y4
+	VBROADCASTSD bits3e235f18d31a03e7<>+0(SB), Y8
+	VMOVAPS      Y8, Y9
+	VMOVAPS      Y8, Y10
+	VMOVAPS      Y8, Y11
+	VMOVAPS      Y8, Y8
+	VBROADCASTSD bits3e5bf93782e4474a<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD bits3e927de2a18a7350<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD bits3ec71d4054dc4baf<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD bits3efa01a017acd93a<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD bits3f2a01a061ad2907<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD bits3f56c16c16ce2737<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD bits3f811111110382f2<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD bits3fa5555555554ffb<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD bits3fc555555555593a<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD bits3fe0000000000001<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD bits3fefffffffffffff<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VMULPD       Y0, Y9, Y0
+	VMULPD       Y1, Y10, Y1
+	VMULPD       Y2, Y11, Y2
+	VMULPD       Y3, Y8, Y3
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y8
+	VSUBPD       Y8, Y5, Y9
+	VSUBPD       Y8, Y6, Y10
+	VSUBPD       Y8, Y7, Y11
+	VSUBPD       Y8, Y4, Y8
+	VFMADD231PD  Y0, Y5, Y9
+	VFMADD231PD  Y1, Y6, Y10
+	VFMADD231PD  Y2, Y7, Y11
+	VFMADD231PD  Y3, Y4, Y8
+	VBROADCASTSD bitsc000000000000000<>+0(SB), Y0
+	VSUBPD       Y9, Y0, Y1
+	VSUBPD       Y10, Y0, Y2
+	VSUBPD       Y11, Y0, Y3
+	VSUBPD       Y8, Y0, Y0
+	VDIVPD       Y1, Y9, Y1
+	VDIVPD       Y2, Y10, Y2
+	VDIVPD       Y3, Y11, Y3
+	VDIVPD       Y0, Y8, Y0
+	VMOVUPS      (SI)(R9*8), Y4
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y5
+	VANDPS       Y5, Y1, Y1
+	VBROADCASTSD bits8000000000000000<>+0(SB), Y5
+	VANDPS       Y5, Y4, Y4
+	VORPS        Y4, Y1, Y1
+	VMULPD       Y1, Y1, Y4
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y5
+	VSUBPD       Y4, Y5, Y5
+	VMOVUPS      Y1, (AX)(R9*8)
 	VMOVUPS      Y5, (CX)(R9*8)
-	VMOVUPS      Y4, 32(CX)(R9*8)
 	TESTQ        DI, DI
 	JZ           skip3
-	VMULPD       Y5, Y0, Y0
-	VMULPD       Y4, Y1, Y1
+	VMULPD       Y5, Y1, Y1
 	VBROADCASTSD bitsc000000000000000<>+0(SB), Y6
-	VMULPD       Y6, Y0, Y0
 	VMULPD       Y6, Y1, Y1
 	VBROADCASTSD bits4018000000000000<>+0(SB), Y6
 	VBROADCASTSD bitsc000000000000000<>+0(SB), Y7
-	VFMADD213PD  Y7, Y6, Y2
-	VFMADD213PD  Y7, Y6, Y3
-	VMULPD       Y2, Y5, Y2
-	VMULPD       Y3, Y4, Y3
-	VMOVUPS      Y0, (DX)(R9*8)
-	VMOVUPS      Y1, 32(DX)(R9*8)
-	VMOVUPS      Y2, (BX)(R9*8)
-	VMOVUPS      Y3, 32(BX)(R9*8)
+	VFMADD213PD  Y7, Y6, Y4
+	VMULPD       Y4, Y5, Y4
+	VMOVUPS      Y1, (DX)(R9*8)
+	VMOVUPS      Y4, (BX)(R9*8)
 
 skip3:
-	ADDQ $0x08, R9
-	SUBQ $0x08, R8
-	CMPQ R8, $0x08
+	VMOVUPS      32(SI)(R9*8), Y1
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y4
+	VANDPS       Y4, Y2, Y2
+	VBROADCASTSD bits8000000000000000<>+0(SB), Y4
+	VANDPS       Y4, Y1, Y1
+	VORPS        Y1, Y2, Y1
+	VMULPD       Y1, Y1, Y2
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y4
+	VSUBPD       Y2, Y4, Y4
+	VMOVUPS      Y1, 32(AX)(R9*8)
+	VMOVUPS      Y4, 32(CX)(R9*8)
+	TESTQ        DI, DI
+	JZ           skip4
+	VMULPD       Y4, Y1, Y1
+	VBROADCASTSD bitsc000000000000000<>+0(SB), Y5
+	VMULPD       Y5, Y1, Y1
+	VBROADCASTSD bits4018000000000000<>+0(SB), Y5
+	VBROADCASTSD bitsc000000000000000<>+0(SB), Y6
+	VFMADD213PD  Y6, Y5, Y2
+	VMULPD       Y2, Y4, Y2
+	VMOVUPS      Y1, 32(DX)(R9*8)
+	VMOVUPS      Y2, 32(BX)(R9*8)
+
+skip4:
+	VMOVUPS      64(SI)(R9*8), Y1
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y2
+	VANDPS       Y2, Y3, Y2
+	VBROADCASTSD bits8000000000000000<>+0(SB), Y3
+	VANDPS       Y3, Y1, Y1
+	VORPS        Y1, Y2, Y1
+	VMULPD       Y1, Y1, Y2
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y3
+	VSUBPD       Y2, Y3, Y3
+	VMOVUPS      Y1, 64(AX)(R9*8)
+	VMOVUPS      Y3, 64(CX)(R9*8)
+	TESTQ        DI, DI
+	JZ           skip5
+	VMULPD       Y3, Y1, Y1
+	VBROADCASTSD bitsc000000000000000<>+0(SB), Y4
+	VMULPD       Y4, Y1, Y1
+	VBROADCASTSD bits4018000000000000<>+0(SB), Y4
+	VBROADCASTSD bitsc000000000000000<>+0(SB), Y5
+	VFMADD213PD  Y5, Y4, Y2
+	VMULPD       Y2, Y3, Y2
+	VMOVUPS      Y1, 64(DX)(R9*8)
+	VMOVUPS      Y2, 64(BX)(R9*8)
+
+skip5:
+	VMOVUPS      96(SI)(R9*8), Y1
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y2
+	VANDPS       Y2, Y0, Y0
+	VBROADCASTSD bits8000000000000000<>+0(SB), Y2
+	VANDPS       Y2, Y1, Y1
+	VORPS        Y1, Y0, Y0
+	VMULPD       Y0, Y0, Y1
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y2
+	VSUBPD       Y1, Y2, Y2
+	VMOVUPS      Y0, 96(AX)(R9*8)
+	VMOVUPS      Y2, 96(CX)(R9*8)
+	TESTQ        DI, DI
+	JZ           skip6
+	VMULPD       Y2, Y0, Y0
+	VBROADCASTSD bitsc000000000000000<>+0(SB), Y3
+	VMULPD       Y3, Y0, Y0
+	VBROADCASTSD bits4018000000000000<>+0(SB), Y3
+	VBROADCASTSD bitsc000000000000000<>+0(SB), Y4
+	VFMADD213PD  Y4, Y3, Y1
+	VMULPD       Y1, Y2, Y1
+	VMOVUPS      Y0, 96(DX)(R9*8)
+	VMOVUPS      Y1, 96(BX)(R9*8)
+
+skip6:
+	ADDQ $0x10, R9
+	SUBQ $0x10, R8
+	CMPQ R8, $0x10
 	JGE  loop1
 
 done2:
 	CMPQ R8, $0x04
-	JL   done5
+	JL   done8
 
-loop4:
+loop7:
 	VMOVUPS      (SI)(R9*8), Y0
 	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y1
-	VANDPS       Y1, Y0, Y1
-	VBROADCASTSD bitsc000000000000000<>+0(SB), Y2
-	VMULPD       Y2, Y1, Y1
-	VBROADCASTSD bitsc08628b76e3a7b61<>+0(SB), Y2
-	VBROADCASTSD bits40862e42fefa39ef<>+0(SB), Y3
-	VMINPD       Y1, Y3, Y1
-	VMAXPD       Y1, Y2, Y1
+	VANDPS       Y1, Y0, Y0
+	VBROADCASTSD bitsc000000000000000<>+0(SB), Y1
+	VMULPD       Y1, Y0, Y0
+	VBROADCASTSD bitsc08628b76e3a7b61<>+0(SB), Y1
+	VBROADCASTSD bits40862e42fefa39ef<>+0(SB), Y2
+	VMINPD       Y0, Y2, Y0
+	VMAXPD       Y0, Y1, Y0
+	VBROADCASTSD bits43380000000003ff<>+0(SB), Y1
+	VMOVAPS      Y1, Y1
+	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Y2
+	VFMADD231PD  Y2, Y0, Y1
 	VBROADCASTSD bits43380000000003ff<>+0(SB), Y2
+	VSUBPD       Y2, Y1, Y2
+	VBROADCASTSD bitsbfe6300000000000<>+0(SB), Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VBROADCASTSD bits3f2bd0105c610ca8<>+0(SB), Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VPSLLQ       $0x34, Y1, Y1
+	VBROADCASTSD bits3e235f18d31a03e7<>+0(SB), Y2
 	VMOVAPS      Y2, Y2
-	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Y3
-	VFMADD231PD  Y3, Y1, Y2
-	VBROADCASTSD bits43380000000003ff<>+0(SB), Y3
-	VSUBPD       Y3, Y2, Y3
-	VBROADCASTSD bitsbfe6300000000000<>+0(SB), Y4
-	VFMADD231PD  Y4, Y3, Y1
-	VBROADCASTSD bits3f2bd0105c610ca8<>+0(SB), Y4
-	VFMADD231PD  Y4, Y3, Y1
-	VPSLLQ       $0x34, Y2, Y2
-	VBROADCASTSD bits3e235f18d31a03e7<>+0(SB), Y3
-	VMOVAPS      Y3, Y3
-	VBROADCASTSD bits3e5bf93782e4474a<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3e927de2a18a7350<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3ec71d4054dc4baf<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3efa01a017acd93a<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3f2a01a061ad2907<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3f56c16c16ce2737<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3f811111110382f2<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3fa5555555554ffb<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3fc555555555593a<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3fe0000000000001<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3fefffffffffffff<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VMULPD       Y1, Y3, Y1
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y3
-	VSUBPD       Y3, Y2, Y3
-	VFMADD231PD  Y1, Y2, Y3
-	VBROADCASTSD bits4000000000000000<>+0(SB), Y1
-	VADDPD       Y1, Y3, Y1
-	VDIVPD       Y1, Y3, Y1
+	VBROADCASTSD bits3e5bf93782e4474a<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3e927de2a18a7350<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3ec71d4054dc4baf<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3efa01a017acd93a<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3f2a01a061ad2907<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3f56c16c16ce2737<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3f811111110382f2<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3fa5555555554ffb<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3fc555555555593a<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3fe0000000000001<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3fefffffffffffff<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VMULPD       Y0, Y2, Y0
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y2
+	VSUBPD       Y2, Y1, Y2
+	VFMADD231PD  Y0, Y1, Y2
+	VBROADCASTSD bitsc000000000000000<>+0(SB), Y0
+	VSUBPD       Y2, Y0, Y0
+	VDIVPD       Y0, Y2, Y0
+	VMOVUPS      (SI)(R9*8), Y1
 	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y2
-	VANDPS       Y2, Y1, Y1
-	VBROADCASTSD bits8000000000000000<>+0(SB), Y2
 	VANDPS       Y2, Y0, Y0
-	VORPS        Y0, Y1, Y0
+	VBROADCASTSD bits8000000000000000<>+0(SB), Y2
+	VANDPS       Y2, Y1, Y1
+	VORPS        Y1, Y0, Y0
 	VMULPD       Y0, Y0, Y1
 	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y2
 	VSUBPD       Y1, Y2, Y2
 	VMOVUPS      Y0, (AX)(R9*8)
 	VMOVUPS      Y2, (CX)(R9*8)
 	TESTQ        DI, DI
-	JZ           skip6
+	JZ           skip9
 	VMULPD       Y2, Y0, Y0
 	VBROADCASTSD bitsc000000000000000<>+0(SB), Y3
 	VMULPD       Y3, Y0, Y0
@@ -8677,80 +10330,81 @@ loop4:
 	VMOVUPS      Y0, (DX)(R9*8)
 	VMOVUPS      Y1, (BX)(R9*8)
 
-skip6:
+skip9:
 	ADDQ $0x04, R9
 	SUBQ $0x04, R8
 	CMPQ R8, $0x04
-	JGE  loop4
+	JGE  loop7
 
-done5:
+done8:
 	CMPQ R8, $0x01
-	JL   done8
+	JL   done11
 
-loop7:
+loop10:
 	VBROADCASTSD (SI)(R9*8), Y0
 	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y1
-	VANDPS       Y1, Y0, Y1
-	VBROADCASTSD bitsc000000000000000<>+0(SB), Y2
-	VMULPD       Y2, Y1, Y1
-	VBROADCASTSD bitsc08628b76e3a7b61<>+0(SB), Y2
-	VBROADCASTSD bits40862e42fefa39ef<>+0(SB), Y3
-	VMINPD       Y1, Y3, Y1
-	VMAXPD       Y1, Y2, Y1
+	VANDPS       Y1, Y0, Y0
+	VBROADCASTSD bitsc000000000000000<>+0(SB), Y1
+	VMULPD       Y1, Y0, Y0
+	VBROADCASTSD bitsc08628b76e3a7b61<>+0(SB), Y1
+	VBROADCASTSD bits40862e42fefa39ef<>+0(SB), Y2
+	VMINPD       Y0, Y2, Y0
+	VMAXPD       Y0, Y1, Y0
+	VBROADCASTSD bits43380000000003ff<>+0(SB), Y1
+	VMOVAPS      Y1, Y1
+	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Y2
+	VFMADD231PD  Y2, Y0, Y1
 	VBROADCASTSD bits43380000000003ff<>+0(SB), Y2
+	VSUBPD       Y2, Y1, Y2
+	VBROADCASTSD bitsbfe6300000000000<>+0(SB), Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VBROADCASTSD bits3f2bd0105c610ca8<>+0(SB), Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VPSLLQ       $0x34, Y1, Y1
+	VBROADCASTSD bits3e235f18d31a03e7<>+0(SB), Y2
 	VMOVAPS      Y2, Y2
-	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Y3
-	VFMADD231PD  Y3, Y1, Y2
-	VBROADCASTSD bits43380000000003ff<>+0(SB), Y3
-	VSUBPD       Y3, Y2, Y3
-	VBROADCASTSD bitsbfe6300000000000<>+0(SB), Y4
-	VFMADD231PD  Y4, Y3, Y1
-	VBROADCASTSD bits3f2bd0105c610ca8<>+0(SB), Y4
-	VFMADD231PD  Y4, Y3, Y1
-	VPSLLQ       $0x34, Y2, Y2
-	VBROADCASTSD bits3e235f18d31a03e7<>+0(SB), Y3
-	VMOVAPS      Y3, Y3
-	VBROADCASTSD bits3e5bf93782e4474a<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3e927de2a18a7350<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3ec71d4054dc4baf<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3efa01a017acd93a<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3f2a01a061ad2907<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3f56c16c16ce2737<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3f811111110382f2<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3fa5555555554ffb<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3fc555555555593a<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3fe0000000000001<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3fefffffffffffff<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VMULPD       Y1, Y3, Y1
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y3
-	VSUBPD       Y3, Y2, Y3
-	VFMADD231PD  Y1, Y2, Y3
-	VBROADCASTSD bits4000000000000000<>+0(SB), Y1
-	VADDPD       Y1, Y3, Y1
-	VDIVPD       Y1, Y3, Y1
+	VBROADCASTSD bits3e5bf93782e4474a<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3e927de2a18a7350<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3ec71d4054dc4baf<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3efa01a017acd93a<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3f2a01a061ad2907<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3f56c16c16ce2737<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3f811111110382f2<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3fa5555555554ffb<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3fc555555555593a<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3fe0000000000001<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3fefffffffffffff<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VMULPD       Y0, Y2, Y0
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y2
+	VSUBPD       Y2, Y1, Y2
+	VFMADD231PD  Y0, Y1, Y2
+	VBROADCASTSD bitsc000000000000000<>+0(SB), Y0
+	VSUBPD       Y2, Y0, Y0
+	VDIVPD       Y0, Y2, Y0
+	VBROADCASTSD (SI)(R9*8), Y1
 	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y2
-	VANDPS       Y2, Y1, Y1
-	VBROADCASTSD bits8000000000000000<>+0(SB), Y2
 	VANDPS       Y2, Y0, Y0
-	VORPS        Y0, Y1, Y0
+	VBROADCASTSD bits8000000000000000<>+0(SB), Y2
+	VANDPS       Y2, Y1, Y1
+	VORPS        Y1, Y0, Y0
 	VMULPD       Y0, Y0, Y1
 	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y2
 	VSUBPD       Y1, Y2, Y2
 	VMOVSD       X0, (AX)(R9*8)
 	VMOVSD       X2, (CX)(R9*8)
 	TESTQ        DI, DI
-	JZ           skip9
+	JZ           skip12
 	VMULPD       Y2, Y0, Y0
 	VBROADCASTSD bitsc000000000000000<>+0(SB), Y3
 	VMULPD       Y3, Y0, Y0
@@ -8761,13 +10415,13 @@ loop7:
 	VMOVSD       X0, (DX)(R9*8)
 	VMOVSD       X1, (BX)(R9*8)
 
-skip9:
+skip12:
 	ADDQ $0x01, R9
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
-	JGE  loop7
+	JGE  loop10
 
-done8:
+done11:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -8794,219 +10448,267 @@ TEXT ·siluF64AVX2(SB), NOSPLIT, $8-120
 	MOVQ     second_len+56(FP), DI
 	MOVQ     x_len+104(FP), R8
 	XORQ     R9, R9
-	CMPQ     R8, $0x08
+	CMPQ     R8, $0x10
 	JL       done2
 
 loop1:
 	VMOVUPS      (SI)(R9*8), Y0
 	VMOVUPS      32(SI)(R9*8), Y1
-	VBROADCASTSD bits8000000000000000<>+0(SB), Y2
-	VORPS        Y2, Y0, Y3
-	VORPS        Y2, Y1, Y2
+	VMOVUPS      64(SI)(R9*8), Y2
+	VMOVUPS      96(SI)(R9*8), Y3
+	VBROADCASTSD bits8000000000000000<>+0(SB), Y4
+	VORPS        Y4, Y0, Y0
+	VORPS        Y4, Y1, Y1
+	VORPS        Y4, Y2, Y2
+	VORPS        Y4, Y3, Y3
 	VBROADCASTSD bitsc08628b76e3a7b61<>+0(SB), Y4
 	VBROADCASTSD bits40862e42fefa39ef<>+0(SB), Y5
-	VMINPD       Y3, Y5, Y3
+	VMINPD       Y0, Y5, Y0
+	VMINPD       Y1, Y5, Y1
 	VMINPD       Y2, Y5, Y2
-	VMAXPD       Y3, Y4, Y3
+	VMINPD       Y3, Y5, Y3
+	VMAXPD       Y0, Y4, Y0
+	VMAXPD       Y1, Y4, Y1
 	VMAXPD       Y2, Y4, Y2
+	VMAXPD       Y3, Y4, Y3
 	VBROADCASTSD bits43380000000003ff<>+0(SB), Y4
 	VMOVAPS      Y4, Y5
+	VMOVAPS      Y4, Y6
+	VMOVAPS      Y4, Y7
 	VMOVAPS      Y4, Y4
-	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Y6
-	VFMADD231PD  Y6, Y3, Y5
-	VFMADD231PD  Y6, Y2, Y4
-	VBROADCASTSD bits43380000000003ff<>+0(SB), Y6
-	VSUBPD       Y6, Y5, Y7
-	VSUBPD       Y6, Y4, Y6
-	VBROADCASTSD bitsbfe6300000000000<>+0(SB), Y8
-	VFMADD231PD  Y8, Y7, Y3
-	VFMADD231PD  Y8, Y6, Y2
-	VBROADCASTSD bits3f2bd0105c610ca8<>+0(SB), Y8
-	VFMADD231PD  Y8, Y7, Y3
-	VFMADD231PD  Y8, Y6, Y2
+	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Y8
+	VFMADD231PD  Y8, Y0, Y5
+	VFMADD231PD  Y8, Y1, Y6
+	VFMADD231PD  Y8, Y2, Y7
+	VFMADD231PD  Y8, Y3, Y4
+	VBROADCASTSD bits43380000000003ff<>+0(SB), Y8
+	VSUBPD       Y8, Y5, Y9
+	VSUBPD       Y8, Y6, Y10
+	VSUBPD       Y8, Y7, Y11
+	VSUBPD       Y8, Y4, Y8
+	VBROADCASTSD bitsbfe6300000000000<>+0(SB), Y12
+	VFMADD231PD  Y12, Y9, Y0
+	VFMADD231PD  Y12, Y10, Y1
+	VFMADD231PD  Y12, Y11, Y2
+	VFMADD231PD  Y12, Y8, Y3
+	VBROADCASTSD bits3f2bd0105c610ca8<>+0(SB), Y12
+	VFMADD231PD  Y12, Y9, Y0
+	VFMADD231PD  Y12, Y10, Y1
+	VFMADD231PD  Y12, Y11, Y2
+	VFMADD231PD  Y12, Y8, Y3
 	VPSLLQ       $0x34, Y5, Y5
+	VPSLLQ       $0x34, Y6, Y6
+	VPSLLQ       $0x34, Y7, Y7
 	VPSLLQ       $0x34, Y4, Y4
-	VBROADCASTSD bits3e235f18d31a03e7<>+0(SB), Y6
-	VMOVAPS      Y6, Y7
-	VMOVAPS      Y6, Y6
-	VBROADCASTSD bits3e5bf93782e4474a<>+0(SB), Y8
-	VFMADD213PD  Y8, Y3, Y7
-	VFMADD213PD  Y8, Y2, Y6
-	VBROADCASTSD bits3e927de2a18a7350<>+0(SB), Y8
-	VFMADD213PD  Y8, Y3, Y7
-	VFMADD213PD  Y8, Y2, Y6
-	VBROADCASTSD bits3ec71d4054dc4baf<>+0(SB), Y8
-	VFMADD213PD  Y8, Y3, Y7
-	VFMADD213PD  Y8, Y2, Y6
-	VBROADCASTSD bits3efa01a017acd93a<>+0(SB), Y8
-	VFMADD213PD  Y8, Y3, Y7
-	VFMADD213PD  Y8, Y2, Y6
-	VBROADCASTSD bits3f2a01a061ad2907<>+0(SB), Y8
-	VFMADD213PD  Y8, Y3, Y7
-	VFMADD213PD  Y8, Y2, Y6
-	VBROADCASTSD bits3f56c16c16ce2737<>+0(SB), Y8
-	VFMADD213PD  Y8, Y3, Y7
-	VFMADD213PD  Y8, Y2, Y6
-	VBROADCASTSD bits3f811111110382f2<>+0(SB), Y8
-	VFMADD213PD  Y8, Y3, Y7
-	VFMADD213PD  Y8, Y2, Y6
-	VBROADCASTSD bits3fa5555555554ffb<>+0(SB), Y8
-	VFMADD213PD  Y8, Y3, Y7
-	VFMADD213PD  Y8, Y2, Y6
-	VBROADCASTSD bits3fc555555555593a<>+0(SB), Y8
-	VFMADD213PD  Y8, Y3, Y7
-	VFMADD213PD  Y8, Y2, Y6
-	VBROADCASTSD bits3fe0000000000001<>+0(SB), Y8
-	VFMADD213PD  Y8, Y3, Y7
-	VFMADD213PD  Y8, Y2, Y6
-	VBROADCASTSD bits3fefffffffffffff<>+0(SB), Y8
-	VFMADD213PD  Y8, Y3, Y7
-	VFMADD213PD  Y8, Y2, Y6
-	VMULPD       Y3, Y7, Y3
-	VMULPD       Y2, Y6, Y2
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y6
-	VADDPD       Y6, Y3, Y3
-	VADDPD       Y6, Y2, Y2
-	VMULPD       Y3, Y5, Y3
-	VMULPD       Y2, Y4, Y2
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y4
+	VBROADCASTSD bits3e235f18d31a03e7<>+0(SB), Y8
+	VMOVAPS      Y8, Y9
+	VMOVAPS      Y8, Y10
+	VMOVAPS      Y8, Y11
+	VMOVAPS      Y8, Y8
+	VBROADCASTSD bits3e5bf93782e4474a<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD bits3e927de2a18a7350<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD bits3ec71d4054dc4baf<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD bits3efa01a017acd93a<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD bits3f2a01a061ad2907<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD bits3f56c16c16ce2737<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD bits3f811111110382f2<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD bits3fa5555555554ffb<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD bits3fc555555555593a<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD bits3fe0000000000001<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD bits3fefffffffffffff<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VMULPD       Y0, Y9, Y0
+	VMULPD       Y1, Y10, Y1
+	VMULPD       Y2, Y11, Y2
+	VMULPD       Y3, Y8, Y3
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y8
+	VADDPD       Y8, Y0, Y0
+	VADDPD       Y8, Y1, Y1
+	VADDPD       Y8, Y2, Y2
+	VADDPD       Y8, Y3, Y3
+	VMULPD       Y0, Y5, Y0
+	VMULPD       Y1, Y6, Y1
+	VMULPD       Y2, Y7, Y2
+	VMULPD       Y3, Y4, Y3
+	VMOVUPS      (SI)(R9*8), Y4
 	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y5
-	VADDPD       Y5, Y3, Y6
-	VADDPD       Y5, Y2, Y5
-	VDIVPD       Y6, Y4, Y6
-	VDIVPD       Y5, Y4, Y4
-	VMULPD       Y6, Y3, Y3
-	VMULPD       Y4, Y2, Y2
-	VBROADCASTSD bits8000000000000000<>+0(SB), Y5
-	VANDPS       Y5, Y0, Y7
-	VANDPS       Y5, Y1, Y5
-	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y8
-	VORPS        Y7, Y8, Y9
-	VORPS        Y5, Y8, Y10
-	VADDPD       Y8, Y9, Y9
-	VADDPD       Y8, Y10, Y8
-	VXORPS       Y7, Y3, Y7
-	VXORPS       Y5, Y2, Y5
-	VSUBPD       Y7, Y9, Y7
-	VSUBPD       Y5, Y8, Y5
-	VMULPD       Y6, Y3, Y3
-	VMULPD       Y4, Y2, Y2
-	VMULPD       Y7, Y0, Y4
-	VMULPD       Y5, Y1, Y6
-	VMULPD       Y3, Y0, Y8
-	VMULPD       Y2, Y1, Y9
-	VADDPD       Y8, Y7, Y8
-	VADDPD       Y9, Y5, Y9
-	VMOVUPS      Y4, (AX)(R9*8)
-	VMOVUPS      Y6, 32(AX)(R9*8)
-	VMOVUPS      Y8, (CX)(R9*8)
-	VMOVUPS      Y9, 32(CX)(R9*8)
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y6
+	VADDPD       Y6, Y0, Y6
+	VDIVPD       Y6, Y5, Y5
+	VMULPD       Y5, Y0, Y0
+	VBROADCASTSD bits8000000000000000<>+0(SB), Y6
+	VANDPS       Y6, Y4, Y6
+	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y7
+	VORPS        Y6, Y7, Y8
+	VADDPD       Y7, Y8, Y7
+	VXORPS       Y6, Y0, Y6
+	VSUBPD       Y6, Y7, Y6
+	VMULPD       Y5, Y0, Y0
+	VMULPD       Y6, Y4, Y5
+	VMULPD       Y0, Y4, Y7
+	VADDPD       Y7, Y6, Y7
+	VMOVUPS      Y5, (AX)(R9*8)
+	VMOVUPS      Y7, (CX)(R9*8)
 	TESTQ        DI, DI
 	JZ           skip3
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y4
-	VADDPD       Y7, Y7, Y6
-	VADDPD       Y5, Y5, Y5
-	VSUBPD       Y6, Y4, Y6
-	VSUBPD       Y5, Y4, Y4
-	VMULPD       Y6, Y3, Y5
-	VMULPD       Y4, Y2, Y4
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y5
+	VADDPD       Y6, Y6, Y6
+	VSUBPD       Y6, Y5, Y5
+	VMULPD       Y5, Y0, Y5
 	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y6
 	VBROADCASTSD bits4018000000000000<>+0(SB), Y7
-	VMULPD       Y7, Y3, Y8
-	VMULPD       Y7, Y2, Y7
-	VSUBPD       Y8, Y6, Y8
+	VMULPD       Y7, Y0, Y7
 	VSUBPD       Y7, Y6, Y6
-	VMULPD       Y8, Y3, Y7
-	VMULPD       Y6, Y2, Y6
-	VADDPD       Y3, Y3, Y3
-	VADDPD       Y2, Y2, Y2
-	VFMADD231PD  Y5, Y0, Y3
-	VFMADD231PD  Y4, Y1, Y2
-	VBROADCASTSD bits4008000000000000<>+0(SB), Y8
-	VMULPD       Y8, Y5, Y5
-	VMULPD       Y8, Y4, Y4
-	VFMADD231PD  Y7, Y0, Y5
-	VFMADD231PD  Y6, Y1, Y4
-	VMOVUPS      Y3, (DX)(R9*8)
-	VMOVUPS      Y2, 32(DX)(R9*8)
+	VMULPD       Y6, Y0, Y6
+	VADDPD       Y0, Y0, Y0
+	VFMADD231PD  Y5, Y4, Y0
+	VBROADCASTSD bits4008000000000000<>+0(SB), Y7
+	VMULPD       Y7, Y5, Y5
+	VFMADD231PD  Y6, Y4, Y5
+	VMOVUPS      Y0, (DX)(R9*8)
 	VMOVUPS      Y5, (BX)(R9*8)
-	VMOVUPS      Y4, 32(BX)(R9*8)
 
 skip3:
-	ADDQ $0x08, R9
-	SUBQ $0x08, R8
-	CMPQ R8, $0x08
-	JGE  loop1
+	VMOVUPS      32(SI)(R9*8), Y0
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y4
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y5
+	VADDPD       Y5, Y1, Y5
+	VDIVPD       Y5, Y4, Y4
+	VMULPD       Y4, Y1, Y1
+	VBROADCASTSD bits8000000000000000<>+0(SB), Y5
+	VANDPS       Y5, Y0, Y5
+	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y6
+	VORPS        Y5, Y6, Y7
+	VADDPD       Y6, Y7, Y6
+	VXORPS       Y5, Y1, Y5
+	VSUBPD       Y5, Y6, Y5
+	VMULPD       Y4, Y1, Y1
+	VMULPD       Y5, Y0, Y4
+	VMULPD       Y1, Y0, Y6
+	VADDPD       Y6, Y5, Y6
+	VMOVUPS      Y4, 32(AX)(R9*8)
+	VMOVUPS      Y6, 32(CX)(R9*8)
+	TESTQ        DI, DI
+	JZ           skip4
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y4
+	VADDPD       Y5, Y5, Y5
+	VSUBPD       Y5, Y4, Y4
+	VMULPD       Y4, Y1, Y4
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y5
+	VBROADCASTSD bits4018000000000000<>+0(SB), Y6
+	VMULPD       Y6, Y1, Y6
+	VSUBPD       Y6, Y5, Y5
+	VMULPD       Y5, Y1, Y5
+	VADDPD       Y1, Y1, Y1
+	VFMADD231PD  Y4, Y0, Y1
+	VBROADCASTSD bits4008000000000000<>+0(SB), Y6
+	VMULPD       Y6, Y4, Y4
+	VFMADD231PD  Y5, Y0, Y4
+	VMOVUPS      Y1, 32(DX)(R9*8)
+	VMOVUPS      Y4, 32(BX)(R9*8)
 
-done2:
-	CMPQ R8, $0x04
-	JL   done5
-
-loop4:
-	VMOVUPS      (SI)(R9*8), Y0
-	VBROADCASTSD bits8000000000000000<>+0(SB), Y1
-	VORPS        Y1, Y0, Y1
-	VBROADCASTSD bitsc08628b76e3a7b61<>+0(SB), Y2
-	VBROADCASTSD bits40862e42fefa39ef<>+0(SB), Y3
-	VMINPD       Y1, Y3, Y1
-	VMAXPD       Y1, Y2, Y1
-	VBROADCASTSD bits43380000000003ff<>+0(SB), Y2
-	VMOVAPS      Y2, Y2
-	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Y3
-	VFMADD231PD  Y3, Y1, Y2
-	VBROADCASTSD bits43380000000003ff<>+0(SB), Y3
-	VSUBPD       Y3, Y2, Y3
-	VBROADCASTSD bitsbfe6300000000000<>+0(SB), Y4
-	VFMADD231PD  Y4, Y3, Y1
-	VBROADCASTSD bits3f2bd0105c610ca8<>+0(SB), Y4
-	VFMADD231PD  Y4, Y3, Y1
-	VPSLLQ       $0x34, Y2, Y2
-	VBROADCASTSD bits3e235f18d31a03e7<>+0(SB), Y3
-	VMOVAPS      Y3, Y3
-	VBROADCASTSD bits3e5bf93782e4474a<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3e927de2a18a7350<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3ec71d4054dc4baf<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3efa01a017acd93a<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3f2a01a061ad2907<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3f56c16c16ce2737<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3f811111110382f2<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3fa5555555554ffb<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3fc555555555593a<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3fe0000000000001<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3fefffffffffffff<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VMULPD       Y1, Y3, Y1
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y3
-	VADDPD       Y3, Y1, Y1
+skip4:
+	VMOVUPS      64(SI)(R9*8), Y0
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y1
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y4
+	VADDPD       Y4, Y2, Y4
+	VDIVPD       Y4, Y1, Y1
+	VMULPD       Y1, Y2, Y2
+	VBROADCASTSD bits8000000000000000<>+0(SB), Y4
+	VANDPS       Y4, Y0, Y4
+	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y5
+	VORPS        Y4, Y5, Y6
+	VADDPD       Y5, Y6, Y5
+	VXORPS       Y4, Y2, Y4
+	VSUBPD       Y4, Y5, Y4
 	VMULPD       Y1, Y2, Y1
+	VMULPD       Y4, Y0, Y2
+	VMULPD       Y1, Y0, Y5
+	VADDPD       Y5, Y4, Y5
+	VMOVUPS      Y2, 64(AX)(R9*8)
+	VMOVUPS      Y5, 64(CX)(R9*8)
+	TESTQ        DI, DI
+	JZ           skip5
 	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y2
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y3
-	VADDPD       Y3, Y1, Y3
-	VDIVPD       Y3, Y2, Y2
-	VMULPD       Y2, Y1, Y1
+	VADDPD       Y4, Y4, Y4
+	VSUBPD       Y4, Y2, Y2
+	VMULPD       Y2, Y1, Y2
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y4
+	VBROADCASTSD bits4018000000000000<>+0(SB), Y5
+	VMULPD       Y5, Y1, Y5
+	VSUBPD       Y5, Y4, Y4
+	VMULPD       Y4, Y1, Y4
+	VADDPD       Y1, Y1, Y1
+	VFMADD231PD  Y2, Y0, Y1
+	VBROADCASTSD bits4008000000000000<>+0(SB), Y5
+	VMULPD       Y5, Y2, Y2
+	VFMADD231PD  Y4, Y0, Y2
+	VMOVUPS      Y1, 64(DX)(R9*8)
+	VMOVUPS      Y2, 64(BX)(R9*8)
+
+skip5:
+	VMOVUPS      96(SI)(R9*8), Y0
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y1
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y2
+	VADDPD       Y2, Y3, Y2
+	VDIVPD       Y2, Y1, Y1
+	VMULPD       Y1, Y3, Y2
 	VBROADCASTSD bits8000000000000000<>+0(SB), Y3
 	VANDPS       Y3, Y0, Y3
 	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y4
 	VORPS        Y3, Y4, Y5
 	VADDPD       Y4, Y5, Y4
-	VXORPS       Y3, Y1, Y3
+	VXORPS       Y3, Y2, Y3
 	VSUBPD       Y3, Y4, Y3
-	VMULPD       Y2, Y1, Y1
+	VMULPD       Y1, Y2, Y1
 	VMULPD       Y3, Y0, Y2
 	VMULPD       Y1, Y0, Y4
 	VADDPD       Y4, Y3, Y4
-	VMOVUPS      Y2, (AX)(R9*8)
-	VMOVUPS      Y4, (CX)(R9*8)
+	VMOVUPS      Y2, 96(AX)(R9*8)
+	VMOVUPS      Y4, 96(CX)(R9*8)
 	TESTQ        DI, DI
 	JZ           skip6
 	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y2
@@ -9023,110 +10725,206 @@ loop4:
 	VBROADCASTSD bits4008000000000000<>+0(SB), Y4
 	VMULPD       Y4, Y2, Y2
 	VFMADD231PD  Y3, Y0, Y2
-	VMOVUPS      Y1, (DX)(R9*8)
-	VMOVUPS      Y2, (BX)(R9*8)
+	VMOVUPS      Y1, 96(DX)(R9*8)
+	VMOVUPS      Y2, 96(BX)(R9*8)
 
 skip6:
-	ADDQ $0x04, R9
-	SUBQ $0x04, R8
-	CMPQ R8, $0x04
-	JGE  loop4
+	ADDQ $0x10, R9
+	SUBQ $0x10, R8
+	CMPQ R8, $0x10
+	JGE  loop1
 
-done5:
-	CMPQ R8, $0x01
+done2:
+	CMPQ R8, $0x04
 	JL   done8
 
 loop7:
-	VBROADCASTSD (SI)(R9*8), Y0
+	VMOVUPS      (SI)(R9*8), Y0
 	VBROADCASTSD bits8000000000000000<>+0(SB), Y1
-	VORPS        Y1, Y0, Y1
-	VBROADCASTSD bitsc08628b76e3a7b61<>+0(SB), Y2
-	VBROADCASTSD bits40862e42fefa39ef<>+0(SB), Y3
-	VMINPD       Y1, Y3, Y1
-	VMAXPD       Y1, Y2, Y1
+	VORPS        Y1, Y0, Y0
+	VBROADCASTSD bitsc08628b76e3a7b61<>+0(SB), Y1
+	VBROADCASTSD bits40862e42fefa39ef<>+0(SB), Y2
+	VMINPD       Y0, Y2, Y0
+	VMAXPD       Y0, Y1, Y0
+	VBROADCASTSD bits43380000000003ff<>+0(SB), Y1
+	VMOVAPS      Y1, Y1
+	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Y2
+	VFMADD231PD  Y2, Y0, Y1
 	VBROADCASTSD bits43380000000003ff<>+0(SB), Y2
+	VSUBPD       Y2, Y1, Y2
+	VBROADCASTSD bitsbfe6300000000000<>+0(SB), Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VBROADCASTSD bits3f2bd0105c610ca8<>+0(SB), Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VPSLLQ       $0x34, Y1, Y1
+	VBROADCASTSD bits3e235f18d31a03e7<>+0(SB), Y2
 	VMOVAPS      Y2, Y2
-	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Y3
-	VFMADD231PD  Y3, Y1, Y2
-	VBROADCASTSD bits43380000000003ff<>+0(SB), Y3
-	VSUBPD       Y3, Y2, Y3
-	VBROADCASTSD bitsbfe6300000000000<>+0(SB), Y4
-	VFMADD231PD  Y4, Y3, Y1
-	VBROADCASTSD bits3f2bd0105c610ca8<>+0(SB), Y4
-	VFMADD231PD  Y4, Y3, Y1
-	VPSLLQ       $0x34, Y2, Y2
-	VBROADCASTSD bits3e235f18d31a03e7<>+0(SB), Y3
-	VMOVAPS      Y3, Y3
-	VBROADCASTSD bits3e5bf93782e4474a<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3e927de2a18a7350<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3ec71d4054dc4baf<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3efa01a017acd93a<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3f2a01a061ad2907<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3f56c16c16ce2737<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3f811111110382f2<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3fa5555555554ffb<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3fc555555555593a<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3fe0000000000001<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3fefffffffffffff<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VMULPD       Y1, Y3, Y1
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y3
-	VADDPD       Y3, Y1, Y1
-	VMULPD       Y1, Y2, Y1
+	VBROADCASTSD bits3e5bf93782e4474a<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3e927de2a18a7350<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3ec71d4054dc4baf<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3efa01a017acd93a<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3f2a01a061ad2907<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3f56c16c16ce2737<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3f811111110382f2<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3fa5555555554ffb<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3fc555555555593a<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3fe0000000000001<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3fefffffffffffff<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VMULPD       Y0, Y2, Y0
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y2
+	VADDPD       Y2, Y0, Y0
+	VMULPD       Y0, Y1, Y0
+	VMOVUPS      (SI)(R9*8), Y1
 	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y2
 	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y3
-	VADDPD       Y3, Y1, Y3
+	VADDPD       Y3, Y0, Y3
 	VDIVPD       Y3, Y2, Y2
-	VMULPD       Y2, Y1, Y1
+	VMULPD       Y2, Y0, Y0
 	VBROADCASTSD bits8000000000000000<>+0(SB), Y3
-	VANDPS       Y3, Y0, Y3
+	VANDPS       Y3, Y1, Y3
 	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y4
 	VORPS        Y3, Y4, Y5
 	VADDPD       Y4, Y5, Y4
-	VXORPS       Y3, Y1, Y3
+	VXORPS       Y3, Y0, Y3
 	VSUBPD       Y3, Y4, Y3
-	VMULPD       Y2, Y1, Y1
-	VMULPD       Y3, Y0, Y2
-	VMULPD       Y1, Y0, Y4
+	VMULPD       Y2, Y0, Y0
+	VMULPD       Y3, Y1, Y2
+	VMULPD       Y0, Y1, Y4
 	VADDPD       Y4, Y3, Y4
-	VMOVSD       X2, (AX)(R9*8)
-	VMOVSD       X4, (CX)(R9*8)
+	VMOVUPS      Y2, (AX)(R9*8)
+	VMOVUPS      Y4, (CX)(R9*8)
 	TESTQ        DI, DI
 	JZ           skip9
 	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y2
 	VADDPD       Y3, Y3, Y3
 	VSUBPD       Y3, Y2, Y2
-	VMULPD       Y2, Y1, Y2
+	VMULPD       Y2, Y0, Y2
 	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y3
 	VBROADCASTSD bits4018000000000000<>+0(SB), Y4
-	VMULPD       Y4, Y1, Y4
+	VMULPD       Y4, Y0, Y4
 	VSUBPD       Y4, Y3, Y3
-	VMULPD       Y3, Y1, Y3
-	VADDPD       Y1, Y1, Y1
-	VFMADD231PD  Y2, Y0, Y1
+	VMULPD       Y3, Y0, Y3
+	VADDPD       Y0, Y0, Y0
+	VFMADD231PD  Y2, Y1, Y0
 	VBROADCASTSD bits4008000000000000<>+0(SB), Y4
 	VMULPD       Y4, Y2, Y2
-	VFMADD231PD  Y3, Y0, Y2
-	VMOVSD       X1, (DX)(R9*8)
-	VMOVSD       X2, (BX)(R9*8)
+	VFMADD231PD  Y3, Y1, Y2
+	VMOVUPS      Y0, (DX)(R9*8)
+	VMOVUPS      Y2, (BX)(R9*8)
 
 skip9:
-	ADDQ $0x01, R9
-	SUBQ $0x01, R8
-	CMPQ R8, $0x01
+	ADDQ $0x04, R9
+	SUBQ $0x04, R8
+	CMPQ R8, $0x04
 	JGE  loop7
 
 done8:
+	CMPQ R8, $0x01
+	JL   done11
+
+loop10:
+	VBROADCASTSD (SI)(R9*8), Y0
+	VBROADCASTSD bits8000000000000000<>+0(SB), Y1
+	VORPS        Y1, Y0, Y0
+	VBROADCASTSD bitsc08628b76e3a7b61<>+0(SB), Y1
+	VBROADCASTSD bits40862e42fefa39ef<>+0(SB), Y2
+	VMINPD       Y0, Y2, Y0
+	VMAXPD       Y0, Y1, Y0
+	VBROADCASTSD bits43380000000003ff<>+0(SB), Y1
+	VMOVAPS      Y1, Y1
+	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Y2
+	VFMADD231PD  Y2, Y0, Y1
+	VBROADCASTSD bits43380000000003ff<>+0(SB), Y2
+	VSUBPD       Y2, Y1, Y2
+	VBROADCASTSD bitsbfe6300000000000<>+0(SB), Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VBROADCASTSD bits3f2bd0105c610ca8<>+0(SB), Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VPSLLQ       $0x34, Y1, Y1
+	VBROADCASTSD bits3e235f18d31a03e7<>+0(SB), Y2
+	VMOVAPS      Y2, Y2
+	VBROADCASTSD bits3e5bf93782e4474a<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3e927de2a18a7350<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3ec71d4054dc4baf<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3efa01a017acd93a<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3f2a01a061ad2907<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3f56c16c16ce2737<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3f811111110382f2<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3fa5555555554ffb<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3fc555555555593a<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3fe0000000000001<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3fefffffffffffff<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VMULPD       Y0, Y2, Y0
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y2
+	VADDPD       Y2, Y0, Y0
+	VMULPD       Y0, Y1, Y0
+	VBROADCASTSD (SI)(R9*8), Y1
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y2
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y3
+	VADDPD       Y3, Y0, Y3
+	VDIVPD       Y3, Y2, Y2
+	VMULPD       Y2, Y0, Y0
+	VBROADCASTSD bits8000000000000000<>+0(SB), Y3
+	VANDPS       Y3, Y1, Y3
+	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y4
+	VORPS        Y3, Y4, Y5
+	VADDPD       Y4, Y5, Y4
+	VXORPS       Y3, Y0, Y3
+	VSUBPD       Y3, Y4, Y3
+	VMULPD       Y2, Y0, Y0
+	VMULPD       Y3, Y1, Y2
+	VMULPD       Y0, Y1, Y4
+	VADDPD       Y4, Y3, Y4
+	VMOVSD       X2, (AX)(R9*8)
+	VMOVSD       X4, (CX)(R9*8)
+	TESTQ        DI, DI
+	JZ           skip12
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y2
+	VADDPD       Y3, Y3, Y3
+	VSUBPD       Y3, Y2, Y2
+	VMULPD       Y2, Y0, Y2
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y3
+	VBROADCASTSD bits4018000000000000<>+0(SB), Y4
+	VMULPD       Y4, Y0, Y4
+	VSUBPD       Y4, Y3, Y3
+	VMULPD       Y3, Y0, Y3
+	VADDPD       Y0, Y0, Y0
+	VFMADD231PD  Y2, Y1, Y0
+	VBROADCASTSD bits4008000000000000<>+0(SB), Y4
+	VMULPD       Y4, Y2, Y2
+	VFMADD231PD  Y3, Y1, Y2
+	VMOVSD       X0, (DX)(R9*8)
+	VMOVSD       X2, (BX)(R9*8)
+
+skip12:
+	ADDQ $0x01, R9
+	SUBQ $0x01, R8
+	CMPQ R8, $0x01
+	JGE  loop10
+
+done11:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -9150,393 +10948,475 @@ TEXT ·softplusF64AVX2(SB), NOSPLIT, $8-120
 	MOVQ     second_len+56(FP), DI
 	MOVQ     x_len+104(FP), R8
 	XORQ     R9, R9
-	CMPQ     R8, $0x08
+	CMPQ     R8, $0x0c
 	JL       done2
 
 loop1:
 	VMOVUPS      (SI)(R9*8), Y0
 	VMOVUPS      32(SI)(R9*8), Y1
-	VBROADCASTSD bits8000000000000000<>+0(SB), Y2
-	VORPS        Y2, Y0, Y3
-	VORPS        Y2, Y1, Y2
-	VBROADCASTSD bitsc08628b76e3a7b61<>+0(SB), Y4
-	VBROADCASTSD bits40862e42fefa39ef<>+0(SB), Y5
-	VMINPD       Y3, Y5, Y3
-	VMINPD       Y2, Y5, Y2
-	VMAXPD       Y3, Y4, Y3
-	VMAXPD       Y2, Y4, Y2
-	VBROADCASTSD bits43380000000003ff<>+0(SB), Y4
-	VMOVAPS      Y4, Y5
-	VMOVAPS      Y4, Y4
+	VMOVUPS      64(SI)(R9*8), Y2
+	VBROADCASTSD bits8000000000000000<>+0(SB), Y3
+	VORPS        Y3, Y0, Y0
+	VORPS        Y3, Y1, Y1
+	VORPS        Y3, Y2, Y2
+	VBROADCASTSD bitsc08628b76e3a7b61<>+0(SB), Y3
+	VBROADCASTSD bits40862e42fefa39ef<>+0(SB), Y4
+	VMINPD       Y0, Y4, Y0
+	VMINPD       Y1, Y4, Y1
+	VMINPD       Y2, Y4, Y2
+	VMAXPD       Y0, Y3, Y0
+	VMAXPD       Y1, Y3, Y1
+	VMAXPD       Y2, Y3, Y2
+	VBROADCASTSD bits43380000000003ff<>+0(SB), Y3
+	VMOVAPS      Y3, Y4
+	VMOVAPS      Y3, Y5
+	VMOVAPS      Y3, Y3
 	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Y6
-	VFMADD231PD  Y6, Y3, Y5
-	VFMADD231PD  Y6, Y2, Y4
+	VFMADD231PD  Y6, Y0, Y4
+	VFMADD231PD  Y6, Y1, Y5
+	VFMADD231PD  Y6, Y2, Y3
 	VBROADCASTSD bits43380000000003ff<>+0(SB), Y6
-	VSUBPD       Y6, Y5, Y7
-	VSUBPD       Y6, Y4, Y6
-	VBROADCASTSD bitsbfe6300000000000<>+0(SB), Y8
-	VFMADD231PD  Y8, Y7, Y3
-	VFMADD231PD  Y8, Y6, Y2
-	VBROADCASTSD bits3f2bd0105c610ca8<>+0(SB), Y8
-	VFMADD231PD  Y8, Y7, Y3
-	VFMADD231PD  Y8, Y6, Y2
-	VPSLLQ       $0x34, Y5, Y5
+	VSUBPD       Y6, Y4, Y7
+	VSUBPD       Y6, Y5, Y8
+	VSUBPD       Y6, Y3, Y6
+	VBROADCASTSD bitsbfe6300000000000<>+0(SB), Y9
+	VFMADD231PD  Y9, Y7, Y0
+	VFMADD231PD  Y9, Y8, Y1
+	VFMADD231PD  Y9, Y6, Y2
+	VBROADCASTSD bits3f2bd0105c610ca8<>+0(SB), Y9
+	VFMADD231PD  Y9, Y7, Y0
+	VFMADD231PD  Y9, Y8, Y1
+	VFMADD231PD  Y9, Y6, Y2
 	VPSLLQ       $0x34, Y4, Y4
+	VPSLLQ       $0x34, Y5, Y5
+	VPSLLQ       $0x34, Y3, Y3
 	VBROADCASTSD bits3e235f18d31a03e7<>+0(SB), Y6
 	VMOVAPS      Y6, Y7
+	VMOVAPS      Y6, Y8
 	VMOVAPS      Y6, Y6
-	VBROADCASTSD bits3e5bf93782e4474a<>+0(SB), Y8
-	VFMADD213PD  Y8, Y3, Y7
-	VFMADD213PD  Y8, Y2, Y6
-	VBROADCASTSD bits3e927de2a18a7350<>+0(SB), Y8
-	VFMADD213PD  Y8, Y3, Y7
-	VFMADD213PD  Y8, Y2, Y6
-	VBROADCASTSD bits3ec71d4054dc4baf<>+0(SB), Y8
-	VFMADD213PD  Y8, Y3, Y7
-	VFMADD213PD  Y8, Y2, Y6
-	VBROADCASTSD bits3efa01a017acd93a<>+0(SB), Y8
-	VFMADD213PD  Y8, Y3, Y7
-	VFMADD213PD  Y8, Y2, Y6
-	VBROADCASTSD bits3f2a01a061ad2907<>+0(SB), Y8
-	VFMADD213PD  Y8, Y3, Y7
-	VFMADD213PD  Y8, Y2, Y6
-	VBROADCASTSD bits3f56c16c16ce2737<>+0(SB), Y8
-	VFMADD213PD  Y8, Y3, Y7
-	VFMADD213PD  Y8, Y2, Y6
-	VBROADCASTSD bits3f811111110382f2<>+0(SB), Y8
-	VFMADD213PD  Y8, Y3, Y7
-	VFMADD213PD  Y8, Y2, Y6
-	VBROADCASTSD bits3fa5555555554ffb<>+0(SB), Y8
-	VFMADD213PD  Y8, Y3, Y7
-	VFMADD213PD  Y8, Y2, Y6
-	VBROADCASTSD bits3fc555555555593a<>+0(SB), Y8
-	VFMADD213PD  Y8, Y3, Y7
-	VFMADD213PD  Y8, Y2, Y6
-	VBROADCASTSD bits3fe0000000000001<>+0(SB), Y8
-	VFMADD213PD  Y8, Y3, Y7
-	VFMADD213PD  Y8, Y2, Y6
-	VBROADCASTSD bits3fefffffffffffff<>+0(SB), Y8
-	VFMADD213PD  Y8, Y3, Y7
-	VFMADD213PD  Y8, Y2, Y6
-	VMULPD       Y3, Y7, Y3
+	VBROADCASTSD bits3e5bf93782e4474a<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y7
+	VFMADD213PD  Y9, Y1, Y8
+	VFMADD213PD  Y9, Y2, Y6
+	VBROADCASTSD bits3e927de2a18a7350<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y7
+	VFMADD213PD  Y9, Y1, Y8
+	VFMADD213PD  Y9, Y2, Y6
+	VBROADCASTSD bits3ec71d4054dc4baf<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y7
+	VFMADD213PD  Y9, Y1, Y8
+	VFMADD213PD  Y9, Y2, Y6
+	VBROADCASTSD bits3efa01a017acd93a<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y7
+	VFMADD213PD  Y9, Y1, Y8
+	VFMADD213PD  Y9, Y2, Y6
+	VBROADCASTSD bits3f2a01a061ad2907<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y7
+	VFMADD213PD  Y9, Y1, Y8
+	VFMADD213PD  Y9, Y2, Y6
+	VBROADCASTSD bits3f56c16c16ce2737<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y7
+	VFMADD213PD  Y9, Y1, Y8
+	VFMADD213PD  Y9, Y2, Y6
+	VBROADCASTSD bits3f811111110382f2<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y7
+	VFMADD213PD  Y9, Y1, Y8
+	VFMADD213PD  Y9, Y2, Y6
+	VBROADCASTSD bits3fa5555555554ffb<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y7
+	VFMADD213PD  Y9, Y1, Y8
+	VFMADD213PD  Y9, Y2, Y6
+	VBROADCASTSD bits3fc555555555593a<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y7
+	VFMADD213PD  Y9, Y1, Y8
+	VFMADD213PD  Y9, Y2, Y6
+	VBROADCASTSD bits3fe0000000000001<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y7
+	VFMADD213PD  Y9, Y1, Y8
+	VFMADD213PD  Y9, Y2, Y6
+	VBROADCASTSD bits3fefffffffffffff<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y7
+	VFMADD213PD  Y9, Y1, Y8
+	VFMADD213PD  Y9, Y2, Y6
+	VMULPD       Y0, Y7, Y0
+	VMULPD       Y1, Y8, Y1
 	VMULPD       Y2, Y6, Y2
 	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y6
-	VADDPD       Y6, Y3, Y3
+	VADDPD       Y6, Y0, Y0
+	VADDPD       Y6, Y1, Y1
 	VADDPD       Y6, Y2, Y2
-	VMULPD       Y3, Y5, Y3
-	VMULPD       Y2, Y4, Y2
-	VBROADCASTSD bits4000000000000000<>+0(SB), Y4
-	VADDPD       Y4, Y3, Y5
-	VADDPD       Y4, Y2, Y4
-	VDIVPD       Y5, Y3, Y5
-	VDIVPD       Y4, Y2, Y4
-	VBROADCASTSD bits0000000000000000<>+0(SB), Y6
-	VMAXPD       Y0, Y6, Y7
-	VMAXPD       Y1, Y6, Y6
-	VMULPD       Y5, Y5, Y8
-	VMULPD       Y4, Y4, Y9
-	VBROADCASTSD bits3fc66fa0111ba2e9<>+0(SB), Y10
-	VMOVAPS      Y10, Y11
-	VMOVAPS      Y10, Y10
+	VMULPD       Y0, Y4, Y0
+	VMULPD       Y1, Y5, Y1
+	VMULPD       Y2, Y3, Y2
+	VBROADCASTSD bits4000000000000000<>+0(SB), Y3
+	VADDPD       Y3, Y0, Y4
+	VADDPD       Y3, Y1, Y5
+	VADDPD       Y3, Y2, Y3
+	VDIVPD       Y4, Y0, Y4
+	VDIVPD       Y5, Y1, Y5
+	VDIVPD       Y3, Y2, Y3
+	VMULPD       Y4, Y4, Y6
+	VMULPD       Y5, Y5, Y7
+	VMULPD       Y3, Y3, Y8
+	VBROADCASTSD bits3fc66fa0111ba2e9<>+0(SB), Y9
+	VMOVAPS      Y9, Y10
+	VMOVAPS      Y9, Y11
+	VMOVAPS      Y9, Y9
 	VBROADCASTSD bits3fb64cfcb72e22ea<>+0(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VFMADD213PD  Y12, Y9, Y10
+	VFMADD213PD  Y12, Y6, Y10
+	VFMADD213PD  Y12, Y7, Y11
+	VFMADD213PD  Y12, Y8, Y9
 	VBROADCASTSD bits3fbe528c3c373a30<>+0(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VFMADD213PD  Y12, Y9, Y10
+	VFMADD213PD  Y12, Y6, Y10
+	VFMADD213PD  Y12, Y7, Y11
+	VFMADD213PD  Y12, Y8, Y9
 	VBROADCASTSD bits3fc11a1ab3127e2f<>+0(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VFMADD213PD  Y12, Y9, Y10
+	VFMADD213PD  Y12, Y6, Y10
+	VFMADD213PD  Y12, Y7, Y11
+	VFMADD213PD  Y12, Y8, Y9
 	VBROADCASTSD bits3fc3af8c97141cbb<>+0(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VFMADD213PD  Y12, Y9, Y10
+	VFMADD213PD  Y12, Y6, Y10
+	VFMADD213PD  Y12, Y7, Y11
+	VFMADD213PD  Y12, Y8, Y9
 	VBROADCASTSD bits3fc745f3839a3efa<>+0(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VFMADD213PD  Y12, Y9, Y10
+	VFMADD213PD  Y12, Y6, Y10
+	VFMADD213PD  Y12, Y7, Y11
+	VFMADD213PD  Y12, Y8, Y9
 	VBROADCASTSD bits3fcc71c5a75760bd<>+0(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VFMADD213PD  Y12, Y9, Y10
+	VFMADD213PD  Y12, Y6, Y10
+	VFMADD213PD  Y12, Y7, Y11
+	VFMADD213PD  Y12, Y8, Y9
 	VBROADCASTSD bits3fd2492496a8671c<>+0(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VFMADD213PD  Y12, Y9, Y10
+	VFMADD213PD  Y12, Y6, Y10
+	VFMADD213PD  Y12, Y7, Y11
+	VFMADD213PD  Y12, Y8, Y9
 	VBROADCASTSD bits3fd99999998c5a1f<>+0(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VFMADD213PD  Y12, Y9, Y10
+	VFMADD213PD  Y12, Y6, Y10
+	VFMADD213PD  Y12, Y7, Y11
+	VFMADD213PD  Y12, Y8, Y9
 	VBROADCASTSD bits3fe5555555555dbd<>+0(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VFMADD213PD  Y12, Y9, Y10
+	VFMADD213PD  Y12, Y6, Y10
+	VFMADD213PD  Y12, Y7, Y11
+	VFMADD213PD  Y12, Y8, Y9
 	VBROADCASTSD bits3fffffffffffffff<>+0(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VFMADD213PD  Y12, Y9, Y10
-	VFMADD231PD  Y5, Y11, Y7
-	VFMADD231PD  Y4, Y10, Y6
+	VFMADD213PD  Y12, Y6, Y10
+	VFMADD213PD  Y12, Y7, Y11
+	VFMADD213PD  Y12, Y8, Y9
+	VMOVUPS      (SI)(R9*8), Y6
+	VBROADCASTSD bits0000000000000000<>+0(SB), Y7
+	VMAXPD       Y6, Y7, Y7
+	VFMADD231PD  Y4, Y10, Y7
 	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y4
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y5
-	VADDPD       Y5, Y3, Y8
-	VADDPD       Y5, Y2, Y5
-	VDIVPD       Y8, Y4, Y8
-	VDIVPD       Y5, Y4, Y4
-	VMULPD       Y8, Y3, Y3
-	VMULPD       Y4, Y2, Y2
-	VBROADCASTSD bits8000000000000000<>+0(SB), Y5
-	VANDPS       Y5, Y0, Y0
-	VANDPS       Y5, Y1, Y1
-	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y5
-	VORPS        Y0, Y5, Y9
-	VORPS        Y1, Y5, Y10
-	VADDPD       Y5, Y9, Y9
-	VADDPD       Y5, Y10, Y5
-	VXORPS       Y0, Y3, Y0
-	VXORPS       Y1, Y2, Y1
-	VSUBPD       Y0, Y9, Y0
-	VSUBPD       Y1, Y5, Y1
-	VMULPD       Y8, Y3, Y3
-	VMULPD       Y4, Y2, Y2
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y8
+	VADDPD       Y8, Y0, Y8
+	VDIVPD       Y8, Y4, Y4
+	VMULPD       Y4, Y0, Y0
+	VBROADCASTSD bits8000000000000000<>+0(SB), Y8
+	VANDPS       Y8, Y6, Y6
+	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y8
+	VORPS        Y6, Y8, Y10
+	VADDPD       Y8, Y10, Y8
+	VXORPS       Y6, Y0, Y6
+	VSUBPD       Y6, Y8, Y6
+	VMULPD       Y4, Y0, Y0
 	VMOVUPS      Y7, (AX)(R9*8)
-	VMOVUPS      Y6, 32(AX)(R9*8)
-	VMOVUPS      Y0, (CX)(R9*8)
-	VMOVUPS      Y1, 32(CX)(R9*8)
+	VMOVUPS      Y6, (CX)(R9*8)
 	TESTQ        DI, DI
 	JZ           skip3
 	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y4
-	VADDPD       Y0, Y0, Y0
-	VADDPD       Y1, Y1, Y1
-	VSUBPD       Y0, Y4, Y0
-	VSUBPD       Y1, Y4, Y1
-	VMULPD       Y0, Y3, Y0
-	VMULPD       Y1, Y2, Y1
-	VMOVUPS      Y3, (DX)(R9*8)
-	VMOVUPS      Y2, 32(DX)(R9*8)
-	VMOVUPS      Y0, (BX)(R9*8)
-	VMOVUPS      Y1, 32(BX)(R9*8)
+	VADDPD       Y6, Y6, Y6
+	VSUBPD       Y6, Y4, Y4
+	VMULPD       Y4, Y0, Y4
+	VMOVUPS      Y0, (DX)(R9*8)
+	VMOVUPS      Y4, (BX)(R9*8)
 
 skip3:
-	ADDQ $0x08, R9
-	SUBQ $0x08, R8
-	CMPQ R8, $0x08
+	VMOVUPS      32(SI)(R9*8), Y0
+	VBROADCASTSD bits0000000000000000<>+0(SB), Y4
+	VMAXPD       Y0, Y4, Y4
+	VFMADD231PD  Y5, Y11, Y4
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y5
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y6
+	VADDPD       Y6, Y1, Y6
+	VDIVPD       Y6, Y5, Y5
+	VMULPD       Y5, Y1, Y1
+	VBROADCASTSD bits8000000000000000<>+0(SB), Y6
+	VANDPS       Y6, Y0, Y0
+	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y6
+	VORPS        Y0, Y6, Y7
+	VADDPD       Y6, Y7, Y6
+	VXORPS       Y0, Y1, Y0
+	VSUBPD       Y0, Y6, Y0
+	VMULPD       Y5, Y1, Y1
+	VMOVUPS      Y4, 32(AX)(R9*8)
+	VMOVUPS      Y0, 32(CX)(R9*8)
+	TESTQ        DI, DI
+	JZ           skip4
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y4
+	VADDPD       Y0, Y0, Y0
+	VSUBPD       Y0, Y4, Y0
+	VMULPD       Y0, Y1, Y0
+	VMOVUPS      Y1, 32(DX)(R9*8)
+	VMOVUPS      Y0, 32(BX)(R9*8)
+
+skip4:
+	VMOVUPS      64(SI)(R9*8), Y0
+	VBROADCASTSD bits0000000000000000<>+0(SB), Y1
+	VMAXPD       Y0, Y1, Y1
+	VFMADD231PD  Y3, Y9, Y1
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y3
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y4
+	VADDPD       Y4, Y2, Y4
+	VDIVPD       Y4, Y3, Y3
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD bits8000000000000000<>+0(SB), Y4
+	VANDPS       Y4, Y0, Y0
+	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y4
+	VORPS        Y0, Y4, Y5
+	VADDPD       Y4, Y5, Y4
+	VXORPS       Y0, Y2, Y0
+	VSUBPD       Y0, Y4, Y0
+	VMULPD       Y3, Y2, Y2
+	VMOVUPS      Y1, 64(AX)(R9*8)
+	VMOVUPS      Y0, 64(CX)(R9*8)
+	TESTQ        DI, DI
+	JZ           skip5
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y1
+	VADDPD       Y0, Y0, Y0
+	VSUBPD       Y0, Y1, Y0
+	VMULPD       Y0, Y2, Y0
+	VMOVUPS      Y2, 64(DX)(R9*8)
+	VMOVUPS      Y0, 64(BX)(R9*8)
+
+skip5:
+	ADDQ $0x0c, R9
+	SUBQ $0x0c, R8
+	CMPQ R8, $0x0c
 	JGE  loop1
 
 done2:
 	CMPQ R8, $0x04
-	JL   done5
+	JL   done7
 
-loop4:
+loop6:
 	VMOVUPS      (SI)(R9*8), Y0
 	VBROADCASTSD bits8000000000000000<>+0(SB), Y1
-	VORPS        Y1, Y0, Y1
-	VBROADCASTSD bitsc08628b76e3a7b61<>+0(SB), Y2
-	VBROADCASTSD bits40862e42fefa39ef<>+0(SB), Y3
-	VMINPD       Y1, Y3, Y1
-	VMAXPD       Y1, Y2, Y1
+	VORPS        Y1, Y0, Y0
+	VBROADCASTSD bitsc08628b76e3a7b61<>+0(SB), Y1
+	VBROADCASTSD bits40862e42fefa39ef<>+0(SB), Y2
+	VMINPD       Y0, Y2, Y0
+	VMAXPD       Y0, Y1, Y0
+	VBROADCASTSD bits43380000000003ff<>+0(SB), Y1
+	VMOVAPS      Y1, Y1
+	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Y2
+	VFMADD231PD  Y2, Y0, Y1
 	VBROADCASTSD bits43380000000003ff<>+0(SB), Y2
+	VSUBPD       Y2, Y1, Y2
+	VBROADCASTSD bitsbfe6300000000000<>+0(SB), Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VBROADCASTSD bits3f2bd0105c610ca8<>+0(SB), Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VPSLLQ       $0x34, Y1, Y1
+	VBROADCASTSD bits3e235f18d31a03e7<>+0(SB), Y2
 	VMOVAPS      Y2, Y2
-	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Y3
-	VFMADD231PD  Y3, Y1, Y2
-	VBROADCASTSD bits43380000000003ff<>+0(SB), Y3
-	VSUBPD       Y3, Y2, Y3
-	VBROADCASTSD bitsbfe6300000000000<>+0(SB), Y4
-	VFMADD231PD  Y4, Y3, Y1
-	VBROADCASTSD bits3f2bd0105c610ca8<>+0(SB), Y4
-	VFMADD231PD  Y4, Y3, Y1
-	VPSLLQ       $0x34, Y2, Y2
-	VBROADCASTSD bits3e235f18d31a03e7<>+0(SB), Y3
-	VMOVAPS      Y3, Y3
-	VBROADCASTSD bits3e5bf93782e4474a<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3e927de2a18a7350<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3ec71d4054dc4baf<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3efa01a017acd93a<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3f2a01a061ad2907<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3f56c16c16ce2737<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3f811111110382f2<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3fa5555555554ffb<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3fc555555555593a<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3fe0000000000001<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3fefffffffffffff<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VMULPD       Y1, Y3, Y1
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y3
-	VADDPD       Y3, Y1, Y1
-	VMULPD       Y1, Y2, Y1
-	VBROADCASTSD bits4000000000000000<>+0(SB), Y2
-	VADDPD       Y2, Y1, Y2
-	VDIVPD       Y2, Y1, Y2
-	VBROADCASTSD bits0000000000000000<>+0(SB), Y3
-	VMAXPD       Y0, Y3, Y3
-	VMULPD       Y2, Y2, Y4
-	VBROADCASTSD bits3fc66fa0111ba2e9<>+0(SB), Y5
-	VMOVAPS      Y5, Y5
-	VBROADCASTSD bits3fb64cfcb72e22ea<>+0(SB), Y6
-	VFMADD213PD  Y6, Y4, Y5
-	VBROADCASTSD bits3fbe528c3c373a30<>+0(SB), Y6
-	VFMADD213PD  Y6, Y4, Y5
-	VBROADCASTSD bits3fc11a1ab3127e2f<>+0(SB), Y6
-	VFMADD213PD  Y6, Y4, Y5
-	VBROADCASTSD bits3fc3af8c97141cbb<>+0(SB), Y6
-	VFMADD213PD  Y6, Y4, Y5
-	VBROADCASTSD bits3fc745f3839a3efa<>+0(SB), Y6
-	VFMADD213PD  Y6, Y4, Y5
-	VBROADCASTSD bits3fcc71c5a75760bd<>+0(SB), Y6
-	VFMADD213PD  Y6, Y4, Y5
-	VBROADCASTSD bits3fd2492496a8671c<>+0(SB), Y6
-	VFMADD213PD  Y6, Y4, Y5
-	VBROADCASTSD bits3fd99999998c5a1f<>+0(SB), Y6
-	VFMADD213PD  Y6, Y4, Y5
-	VBROADCASTSD bits3fe5555555555dbd<>+0(SB), Y6
-	VFMADD213PD  Y6, Y4, Y5
-	VBROADCASTSD bits3fffffffffffffff<>+0(SB), Y6
-	VFMADD213PD  Y6, Y4, Y5
-	VFMADD231PD  Y2, Y5, Y3
+	VBROADCASTSD bits3e5bf93782e4474a<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3e927de2a18a7350<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3ec71d4054dc4baf<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3efa01a017acd93a<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3f2a01a061ad2907<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3f56c16c16ce2737<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3f811111110382f2<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3fa5555555554ffb<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3fc555555555593a<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3fe0000000000001<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3fefffffffffffff<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VMULPD       Y0, Y2, Y0
 	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y2
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y4
-	VADDPD       Y4, Y1, Y4
-	VDIVPD       Y4, Y2, Y2
-	VMULPD       Y2, Y1, Y1
-	VBROADCASTSD bits8000000000000000<>+0(SB), Y4
-	VANDPS       Y4, Y0, Y0
-	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y4
-	VORPS        Y0, Y4, Y5
-	VADDPD       Y4, Y5, Y4
-	VXORPS       Y0, Y1, Y0
-	VSUBPD       Y0, Y4, Y0
-	VMULPD       Y2, Y1, Y1
-	VMOVUPS      Y3, (AX)(R9*8)
-	VMOVUPS      Y0, (CX)(R9*8)
-	TESTQ        DI, DI
-	JZ           skip6
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y2
-	VADDPD       Y0, Y0, Y0
-	VSUBPD       Y0, Y2, Y0
+	VADDPD       Y2, Y0, Y0
 	VMULPD       Y0, Y1, Y0
-	VMOVUPS      Y1, (DX)(R9*8)
-	VMOVUPS      Y0, (BX)(R9*8)
+	VBROADCASTSD bits4000000000000000<>+0(SB), Y1
+	VADDPD       Y1, Y0, Y1
+	VDIVPD       Y1, Y0, Y1
+	VMULPD       Y1, Y1, Y2
+	VBROADCASTSD bits3fc66fa0111ba2e9<>+0(SB), Y3
+	VMOVAPS      Y3, Y3
+	VBROADCASTSD bits3fb64cfcb72e22ea<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD bits3fbe528c3c373a30<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD bits3fc11a1ab3127e2f<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD bits3fc3af8c97141cbb<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD bits3fc745f3839a3efa<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD bits3fcc71c5a75760bd<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD bits3fd2492496a8671c<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD bits3fd99999998c5a1f<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD bits3fe5555555555dbd<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD bits3fffffffffffffff<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VMOVUPS      (SI)(R9*8), Y2
+	VBROADCASTSD bits0000000000000000<>+0(SB), Y4
+	VMAXPD       Y2, Y4, Y4
+	VFMADD231PD  Y1, Y3, Y4
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y1
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y3
+	VADDPD       Y3, Y0, Y3
+	VDIVPD       Y3, Y1, Y1
+	VMULPD       Y1, Y0, Y0
+	VBROADCASTSD bits8000000000000000<>+0(SB), Y3
+	VANDPS       Y3, Y2, Y2
+	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y3
+	VORPS        Y2, Y3, Y5
+	VADDPD       Y3, Y5, Y3
+	VXORPS       Y2, Y0, Y2
+	VSUBPD       Y2, Y3, Y2
+	VMULPD       Y1, Y0, Y0
+	VMOVUPS      Y4, (AX)(R9*8)
+	VMOVUPS      Y2, (CX)(R9*8)
+	TESTQ        DI, DI
+	JZ           skip8
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y1
+	VADDPD       Y2, Y2, Y2
+	VSUBPD       Y2, Y1, Y1
+	VMULPD       Y1, Y0, Y1
+	VMOVUPS      Y0, (DX)(R9*8)
+	VMOVUPS      Y1, (BX)(R9*8)
 
-skip6:
+skip8:
 	ADDQ $0x04, R9
 	SUBQ $0x04, R8
 	CMPQ R8, $0x04
-	JGE  loop4
+	JGE  loop6
 
-done5:
+done7:
 	CMPQ R8, $0x01
-	JL   done8
+	JL   done10
 
-loop7:
+loop9:
 	VBROADCASTSD (SI)(R9*8), Y0
 	VBROADCASTSD bits8000000000000000<>+0(SB), Y1
-	VORPS        Y1, Y0, Y1
-	VBROADCASTSD bitsc08628b76e3a7b61<>+0(SB), Y2
-	VBROADCASTSD bits40862e42fefa39ef<>+0(SB), Y3
-	VMINPD       Y1, Y3, Y1
-	VMAXPD       Y1, Y2, Y1
+	VORPS        Y1, Y0, Y0
+	VBROADCASTSD bitsc08628b76e3a7b61<>+0(SB), Y1
+	VBROADCASTSD bits40862e42fefa39ef<>+0(SB), Y2
+	VMINPD       Y0, Y2, Y0
+	VMAXPD       Y0, Y1, Y0
+	VBROADCASTSD bits43380000000003ff<>+0(SB), Y1
+	VMOVAPS      Y1, Y1
+	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Y2
+	VFMADD231PD  Y2, Y0, Y1
 	VBROADCASTSD bits43380000000003ff<>+0(SB), Y2
+	VSUBPD       Y2, Y1, Y2
+	VBROADCASTSD bitsbfe6300000000000<>+0(SB), Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VBROADCASTSD bits3f2bd0105c610ca8<>+0(SB), Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VPSLLQ       $0x34, Y1, Y1
+	VBROADCASTSD bits3e235f18d31a03e7<>+0(SB), Y2
 	VMOVAPS      Y2, Y2
-	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Y3
-	VFMADD231PD  Y3, Y1, Y2
-	VBROADCASTSD bits43380000000003ff<>+0(SB), Y3
-	VSUBPD       Y3, Y2, Y3
-	VBROADCASTSD bitsbfe6300000000000<>+0(SB), Y4
-	VFMADD231PD  Y4, Y3, Y1
-	VBROADCASTSD bits3f2bd0105c610ca8<>+0(SB), Y4
-	VFMADD231PD  Y4, Y3, Y1
-	VPSLLQ       $0x34, Y2, Y2
-	VBROADCASTSD bits3e235f18d31a03e7<>+0(SB), Y3
-	VMOVAPS      Y3, Y3
-	VBROADCASTSD bits3e5bf93782e4474a<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3e927de2a18a7350<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3ec71d4054dc4baf<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3efa01a017acd93a<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3f2a01a061ad2907<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3f56c16c16ce2737<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3f811111110382f2<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3fa5555555554ffb<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3fc555555555593a<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3fe0000000000001<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VBROADCASTSD bits3fefffffffffffff<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y3
-	VMULPD       Y1, Y3, Y1
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y3
-	VADDPD       Y3, Y1, Y1
-	VMULPD       Y1, Y2, Y1
-	VBROADCASTSD bits4000000000000000<>+0(SB), Y2
-	VADDPD       Y2, Y1, Y2
-	VDIVPD       Y2, Y1, Y2
-	VBROADCASTSD bits0000000000000000<>+0(SB), Y3
-	VMAXPD       Y0, Y3, Y3
-	VMULPD       Y2, Y2, Y4
-	VBROADCASTSD bits3fc66fa0111ba2e9<>+0(SB), Y5
-	VMOVAPS      Y5, Y5
-	VBROADCASTSD bits3fb64cfcb72e22ea<>+0(SB), Y6
-	VFMADD213PD  Y6, Y4, Y5
-	VBROADCASTSD bits3fbe528c3c373a30<>+0(SB), Y6
-	VFMADD213PD  Y6, Y4, Y5
-	VBROADCASTSD bits3fc11a1ab3127e2f<>+0(SB), Y6
-	VFMADD213PD  Y6, Y4, Y5
-	VBROADCASTSD bits3fc3af8c97141cbb<>+0(SB), Y6
-	VFMADD213PD  Y6, Y4, Y5
-	VBROADCASTSD bits3fc745f3839a3efa<>+0(SB), Y6
-	VFMADD213PD  Y6, Y4, Y5
-	VBROADCASTSD bits3fcc71c5a75760bd<>+0(SB), Y6
-	VFMADD213PD  Y6, Y4, Y5
-	VBROADCASTSD bits3fd2492496a8671c<>+0(SB), Y6
-	VFMADD213PD  Y6, Y4, Y5
-	VBROADCASTSD bits3fd99999998c5a1f<>+0(SB), Y6
-	VFMADD213PD  Y6, Y4, Y5
-	VBROADCASTSD bits3fe5555555555dbd<>+0(SB), Y6
-	VFMADD213PD  Y6, Y4, Y5
-	VBROADCASTSD bits3fffffffffffffff<>+0(SB), Y6
-	VFMADD213PD  Y6, Y4, Y5
-	VFMADD231PD  Y2, Y5, Y3
+	VBROADCASTSD bits3e5bf93782e4474a<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3e927de2a18a7350<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3ec71d4054dc4baf<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3efa01a017acd93a<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3f2a01a061ad2907<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3f56c16c16ce2737<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3f811111110382f2<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3fa5555555554ffb<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3fc555555555593a<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3fe0000000000001<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD bits3fefffffffffffff<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VMULPD       Y0, Y2, Y0
 	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y2
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y4
-	VADDPD       Y4, Y1, Y4
-	VDIVPD       Y4, Y2, Y2
-	VMULPD       Y2, Y1, Y1
-	VBROADCASTSD bits8000000000000000<>+0(SB), Y4
-	VANDPS       Y4, Y0, Y0
-	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y4
-	VORPS        Y0, Y4, Y5
-	VADDPD       Y4, Y5, Y4
-	VXORPS       Y0, Y1, Y0
-	VSUBPD       Y0, Y4, Y0
-	VMULPD       Y2, Y1, Y1
-	VMOVSD       X3, (AX)(R9*8)
-	VMOVSD       X0, (CX)(R9*8)
-	TESTQ        DI, DI
-	JZ           skip9
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y2
-	VADDPD       Y0, Y0, Y0
-	VSUBPD       Y0, Y2, Y0
+	VADDPD       Y2, Y0, Y0
 	VMULPD       Y0, Y1, Y0
-	VMOVSD       X1, (DX)(R9*8)
-	VMOVSD       X0, (BX)(R9*8)
+	VBROADCASTSD bits4000000000000000<>+0(SB), Y1
+	VADDPD       Y1, Y0, Y1
+	VDIVPD       Y1, Y0, Y1
+	VMULPD       Y1, Y1, Y2
+	VBROADCASTSD bits3fc66fa0111ba2e9<>+0(SB), Y3
+	VMOVAPS      Y3, Y3
+	VBROADCASTSD bits3fb64cfcb72e22ea<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD bits3fbe528c3c373a30<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD bits3fc11a1ab3127e2f<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD bits3fc3af8c97141cbb<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD bits3fc745f3839a3efa<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD bits3fcc71c5a75760bd<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD bits3fd2492496a8671c<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD bits3fd99999998c5a1f<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD bits3fe5555555555dbd<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD bits3fffffffffffffff<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD (SI)(R9*8), Y2
+	VBROADCASTSD bits0000000000000000<>+0(SB), Y4
+	VMAXPD       Y2, Y4, Y4
+	VFMADD231PD  Y1, Y3, Y4
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y1
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y3
+	VADDPD       Y3, Y0, Y3
+	VDIVPD       Y3, Y1, Y1
+	VMULPD       Y1, Y0, Y0
+	VBROADCASTSD bits8000000000000000<>+0(SB), Y3
+	VANDPS       Y3, Y2, Y2
+	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y3
+	VORPS        Y2, Y3, Y5
+	VADDPD       Y3, Y5, Y3
+	VXORPS       Y2, Y0, Y2
+	VSUBPD       Y2, Y3, Y2
+	VMULPD       Y1, Y0, Y0
+	VMOVSD       X4, (AX)(R9*8)
+	VMOVSD       X2, (CX)(R9*8)
+	TESTQ        DI, DI
+	JZ           skip11
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y1
+	VADDPD       Y2, Y2, Y2
+	VSUBPD       Y2, Y1, Y1
+	VMULPD       Y1, Y0, Y1
+	VMOVSD       X0, (DX)(R9*8)
+	VMOVSD       X1, (BX)(R9*8)
 
-skip9:
+skip11:
 	ADDQ $0x01, R9
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
-	JGE  loop7
+	JGE  loop9
 
-done8:
+done10:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET

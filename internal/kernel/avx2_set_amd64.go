@@ -32,7 +32,10 @@ var avx2 = set{
 	cos:             cosF64AVX2,
 	f32: Ops[float32]{
 		product:    productF32AVX2,
+		dots:       dotsF32AVX2,
 		transpose:  transposeF32AVX2,
+		carry:      carryF32AVX2,
+		carryBack:  carryBackF32AVX2,
 		adam:       adamF32AVX2,
 		mul:        mulF32AVX2,
 		addScaled:  addScaledF32AVX2,
@@ -49,7 +52,10 @@ var avx2 = set{
 	},
 	f64: Ops[float64]{
 		product:    productF64AVX2,
+		dots:       dotsF64AVX2,
 		transpose:  transposeF64AVX2,
+		carry:      carryF64AVX2,
+		carryBack:  carryBackF64AVX2,
 		adam:       adamF64AVX2,
 		mul:        mulF64AVX2,
 		addScaled:  addScaledF64AVX2,

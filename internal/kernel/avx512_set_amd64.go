@@ -32,7 +32,10 @@ var avx512 = set{
 	cos:             cosF64AVX512,
 	f32: Ops[float32]{
 		product:    productF32AVX512,
+		dots:       dotsF32AVX512,
 		transpose:  transposeF32AVX512,
+		carry:      carryF32AVX512,
+		carryBack:  carryBackF32AVX512,
 		adam:       adamF32AVX512,
 		mul:        mulF32AVX512,
 		addScaled:  addScaledF32AVX512,
@@ -49,7 +52,10 @@ var avx512 = set{
 	},
 	f64: Ops[float64]{
 		product:    productF64AVX512,
+		dots:       dotsF64AVX512,
 		transpose:  transposeF64AVX512,
+		carry:      carryF64AVX512,
+		carryBack:  carryBackF64AVX512,
 		adam:       adamF64AVX512,
 		mul:        mulF64AVX512,
 		addScaled:  addScaledF64AVX512,

@@ -1,6 +1,12 @@
 package kernel
 
-import "testing"
+import (
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/gonum"
+)
 
 func BenchmarkKernel(b *testing.B) {
 	const n, side = 512, 64
@@ -21,6 +27,7 @@ func BenchmarkKernel(b *testing.B) {
 			{"euler-cubic", n, func() { c.eulerPolynomial(x[:n], noise, zero[:4], 0) }},
 			{"slots", n, func() { c.slots(indices, y, -1, 3, 10, 1e-9) }},
 			{"hop", n, func() { c.hop(y, x, zero, zero, zero, zero, 1) }},
+			{"adam", n, func() { c.f32.Adam(value, slope, left.Data[:n], noise, AdamStep{0.9, 0.999, 1e-3, 1e-8, 1}) }},
 			{"gelu", n, func() { c.f32.GELU(Derivatives[float32]{Value: value, First: slope}, noise) }},
 			{"tanh", n, func() { c.f32.Tanh(Derivatives[float32]{Value: value, First: slope}, noise) }},
 			{"product", 2 * side * side * side, func() {
@@ -37,5 +44,26 @@ func BenchmarkKernel(b *testing.B) {
 				b.ReportMetric(float64(b.Elapsed())/float64(b.N*k.elements), "ns/element")
 			})
 		}
+	}
+}
+
+// BenchmarkPortableProduct is meant for -cpu 1. The build tag noasm gives gonum the code that it runs on Arm.
+func BenchmarkPortableProduct(b *testing.B) {
+	const n, line = 256, 8
+	left, right, sums := slices.Repeat([]float64{1}, n*n), slices.Repeat([]float64{1}, n*n), Panels[float64]{make([]float64, n*n), n, line}
+	for name, multiply := range map[string]func(){
+		"ours": func() {
+			portable.f64.Product(sums, sums, Strided[float64]{left, n, 1}, Panels[float64]{right, line, n * line}, n, n/line, n)
+		},
+		"gonum": func() {
+			gonum.Implementation{}.Dgemm(blas.NoTrans, blas.NoTrans, n, n, n, 1, left, n, right, n, 1, sums.Data, n)
+		},
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				multiply()
+			}
+			b.ReportMetric(2*n*n*n*float64(b.N)/float64(b.Elapsed()), "GFLOPS")
+		})
 	}
 }

@@ -47,25 +47,53 @@ func (o *Ops[T]) Product(c, start Panels[T], a Strided[T], b Panels[T], rows, pa
 		size*c.Row, size*c.Panel, size*start.Row, size*start.Panel, size*a.Row, size*a.Column, size*b.Row, size*b.Panel)
 }
 
-// productGo keeps eight sums of a row in registers.
 func productGo[T Float](c, start, a, b []T, rows, panels, depth, cRow, cPanel, startRow, startPanel, aRow, aColumn, bRow, bPanel int) {
 	size := sizeOf[T]()
-	aStep, bStep := aColumn/size, bRow/size
 	for panel := range panels {
 		for column := 0; column < Line[T](); column += 8 {
 			for row := range rows {
-				s := (*[8]T)(start[(row*startRow+panel*startPanel)/size+column:])
-				s0, s1, s2, s3, s4, s5, s6, s7 := s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7]
-				i, j := row*aRow/size, panel*bPanel/size+column
-				for range depth {
-					x, y := a[i], (*[8]T)(b[j:j+8:j+8])
-					s0, s1, s2, s3 = s0+x*y[0], s1+x*y[1], s2+x*y[2], s3+x*y[3]
-					s4, s5, s6, s7 = s4+x*y[4], s5+x*y[5], s6+x*y[6], s7+x*y[7]
-					i, j = i+aStep, j+bStep
-				}
-				*(*[8]T)(c[(row*cRow+panel*cPanel)/size+column:]) = [8]T{s0, s1, s2, s3, s4, s5, s6, s7}
+				sumEight((*[8]T)(c[(row*cRow+panel*cPanel)/size+column:]), (*[8]T)(start[(row*startRow+panel*startPanel)/size+column:]),
+					a[row*aRow/size:], b[panel*bPanel/size+column:], depth, uint(aColumn/size), uint(bRow/size))
 			}
 		}
+	}
+}
+
+// sumEight keeps its sums in registers. The check of bounds between its halves keeps
+// the compiler from forming all eight products first, for which there are too few.
+func sumEight[T Float](dst, start *[8]T, a, b []T, depth int, aStep, bStep uint) {
+	s0, s1, s2, s3, s4, s5, s6, s7 := start[0], start[1], start[2], start[3], start[4], start[5], start[6], start[7]
+	for i, j := uint(0), uint(0); depth > 0; depth, i, j = depth-1, i+aStep, j+bStep {
+		x, y := a[i], (*[4]T)(b[j:j+4:j+4])
+		s0, s1, s2, s3 = s0+x*y[0], s1+x*y[1], s2+x*y[2], s3+x*y[3]
+		y = (*[4]T)(b[j+4 : j+8 : j+8])
+		s4, s5, s6, s7 = s4+x*y[0], s5+x*y[1], s6+x*y[2], s7+x*y[3]
+	}
+	dst[0], dst[1], dst[2], dst[3], dst[4], dst[5], dst[6], dst[7] = s0, s1, s2, s3, s4, s5, s6, s7
+}
+
+// Dots is [Ops.Product] for the first column of c alone. It takes that column of b as the first row of its transpose, and the depth in panels.
+func (o *Ops[T]) Dots(c, start, a, transposed Panels[T], rows, panels int) {
+	a.check(rows, panels)
+	transposed.check(1, panels)
+	_, _ = c.Data[(rows-1)*c.Row], start.Data[(rows-1)*start.Row]
+	size := sizeOf[T]()
+	o.dots(c.Data, start.Data, a.Data, transposed.Data, rows, panels, size*c.Row, size*start.Row, size*a.Row, size*a.Panel, size*transposed.Panel)
+}
+
+func dotsGo[T Float](c, start, a, b []T, rows, panels, cRow, startRow, aRow, aPanel, bPanel int) {
+	size := sizeOf[T]()
+	for row := range rows {
+		sum := start[row*startRow/size]
+		for panel := range panels {
+			right := b[panel*bPanel/size:][:Line[T]()]
+			var part T
+			for i, left := range a[(row*aRow+panel*aPanel)/size:][:len(right)] {
+				part += left * right[i]
+			}
+			sum += part
+		}
+		c[row*cRow/size] = sum
 	}
 }
 

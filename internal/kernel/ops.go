@@ -5,6 +5,9 @@ import "math"
 // Ops is the network kernels of one precision.
 type Ops[T Float] struct {
 	product    func(c, start, a, b []T, rows, panels, depth, cRow, cPanel, startRow, startPanel, aRow, aColumn, bRow, bPanel int)
+	dots       func(c, start, a, b []T, rows, panels, cRow, startRow, aRow, aPanel, bPanel int)
+	carry      func(y1, y2, z1, z2, f1, f2 []T)
+	carryBack  func(g, g1, g2, z1, z2, f1, f2, f3 []T)
 	transpose  func(dst, src []T, blocks, stride int)
 	adam       func(weights, mean, square, gradient []T, beta1, beta2, rate, epsilon, keep T)
 	mul        func(dst, a, b []T)
@@ -21,7 +24,7 @@ type Ops[T Float] struct {
 
 func portableOps[T Float]() Ops[T] {
 	return Ops[T]{
-		product: productGo[T], transpose: transposeGo[T], adam: adamGo[T],
+		product: productGo[T], dots: dotsGo[T], carry: carryGo[T], carryBack: carryBackGo[T], transpose: transposeGo[T], adam: adamGo[T],
 		mul: mulGo[T], addScaled: addScaledGo[T], addProduct: addProductGo[T], addTriple: addTripleGo[T],
 		exp: expGo[T], narrow: convertGo[T, float64], widen: convertGo[float64, T], prefetch: func([]T) {},
 		gelu: activationGo[T](gelu), tanh: activationGo[T](tanh), silu: activationGo[T](silu), softplus: activationGo[T](softplus),

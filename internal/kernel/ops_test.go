@@ -25,6 +25,17 @@ func testOps[T Float](t *testing.T, ops func(*set) *Ops[T]) {
 		{"addScaled", 2, func(s *set, a *arena[T], n int) { ops(s).AddScaled(a.take(n), a.take(n), 0.3) }},
 		{"addProduct", 4, func(s *set, a *arena[T], n int) { ops(s).AddProduct(a.take(n), a.take(n), a.take(n)) }},
 		{"addTriple", 4, func(s *set, a *arena[T], n int) { ops(s).AddTriple(a.take(n), a.take(n), a.take(n), a.take(n), 0.3) }},
+		{"carry", 16, func(s *set, a *arena[T], n int) {
+			ops(s).Carry(a.take(n), a.take(n), a.take(n), a.take(n), Derivatives[T]{First: a.take(n), Second: a.take(n)})
+		}},
+		{"carryBack", 32, func(s *set, a *arena[T], n int) {
+			ops(s).CarryBack(a.take(n), a.take(n), a.take(n), a.take(n), a.take(n), Derivatives[T]{nil, a.take(n), a.take(n), a.take(n)})
+		}},
+		{"dots", 64, func(s *set, a *arena[T], n int) {
+			if line := Line[T](); n >= line {
+				ops(s).Dots(Panels[T]{Data: a.take(5), Row: 2}, Panels[T]{Data: a.take(3), Row: 1}, Panels[T]{a.take(3 * n), n, line}, Panels[T]{a.take(2 * n), 0, 2 * line}, 3, n/line)
+			}
+		}},
 		{"narrow", 0, func(s *set, a *arena[T], n int) { ops(s).Narrow(a.take(n), newArena[float64](n+8, 1).take(n)) }},
 		{"widen", 0, func(s *set, a *arena[T], n int) {
 			wide := newArena[float64](n+8, 1)
@@ -76,7 +87,7 @@ func testExtremes[T Float](t *testing.T, o *Ops[T]) {
 // Small whole numbers make every sum exact, so the result must equal the definition.
 func testProduct[T Float](t *testing.T, o *Ops[T]) {
 	line := Line[T]()
-	for _, shape := range [][3]int{{1, 1, 1}, {2, 2, 3}, {5, 3, 2}, {6, 4, 7}, {9, 5, 1}, {11, 7, 5}, {19, 9, 4}} {
+	for _, shape := range [][3]int{{1, 1, 1}, {1, 7, 3}, {2, 2, 3}, {3, 5, 2}, {5, 3, 2}, {6, 4, 7}, {9, 5, 1}, {11, 7, 5}, {19, 9, 4}} {
 		rows, panels, depth := shape[0], shape[1], shape[2]
 		for _, packed := range []bool{false, true} {
 			memory := newArena[T](3*panels*line*max(rows, depth)+rows*depth+64, 3)

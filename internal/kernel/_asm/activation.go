@@ -39,26 +39,44 @@ func exp(e *emitter) {
 	e.sweep("dst", 3, func(c cursor) { c.store(dst, e.exp(c.load(x))) })
 }
 
-// A formula emits a function and its slope, and returns what emits its second and third derivatives.
-type formula func(x vec) (value, slope vec, higher func() (second, third vec))
+// A formula emits the long chains of an activation for several vectors side by side. It loads x wherever it needs
+// it, which spares registers, and returns what finishes the i-th vector: the function and its slope, and what emits the next two derivatives.
+type (
+	formula func(x func() vec) finish
+	finish  func(i int, x vec) (value, slope vec, higher func() (second, third vec))
+)
 
-func (e *emitter) activation(name string, f formula) {
+func (e *emitter) activation(name string, unroll int, f formula) {
 	e.begin(name, "(value, first, second, third, x []T)")
 	e.flushDenormals()
 	value, first, second, third, x := base("value"), base("first"), base("second"), base("third"), base("x")
 	wantHigher := length("second")
-	e.sweep("x", e.bytes/16, func(c cursor) {
-		f0, f1, higher := f(c.load(x))
-		c.store(value, f0)
-		c.store(first, f1)
-		skip := e.label("skip")
-		TESTQ(wantHigher, wantHigher)
-		JZ(LabelRef(skip))
-		f2, f3 := higher()
-		c.store(second, f2)
-		c.store(third, f3)
-		Label(skip)
+	e.sweep("x", unroll, func(c cursor) {
+		finish := f(func() vec { return c.load(x) })
+		for i := range c.vectors {
+			one := c.only(i)
+			f0, f1, higher := finish(i, one.load(x))
+			one.store(value, f0)
+			one.store(first, f1)
+			skip := e.label("skip")
+			TESTQ(wantHigher, wantHigher)
+			JZ(LabelRef(skip))
+			f2, f3 := higher()
+			one.store(second, f2)
+			one.store(third, f3)
+			Label(skip)
+		}
 	})
+}
+
+// normalDensity takes no more care over its exponent than the rounding of x² does.
+func (e *emitter) normalDensity(x vec) vec {
+	rounder := math.Ldexp(1.5, e.mantissa) + float64(e.bias)
+	exponent := e.max(e.constant(-float64(e.bias)), e.mul(e.mul(x, x), e.constant(-math.Log2E/2)))
+	biased := e.add(exponent, e.constant(rounder))
+	r := e.sub(exponent, e.sub(biased, e.constant(rounder)))
+	series := chebyshev(func(r float64) float64 { return math.Exp2(r) / math.Sqrt(2*math.Pi) }, -0.5, 0.5, pick(e, 6, 12))
+	return e.mul(e.horner(series, r), e.shift(pick(e, VPSLLD, VPSLLQ), biased, e.mantissa))
 }
 
 // gelu is x·Φ(x). The tail of Φ is the normal density times the Mills ratio,
@@ -71,29 +89,34 @@ func gelu(e *emitter) {
 		return math.Sqrt(math.Pi/2) * math.Erfc(x/math.Sqrt2) * math.Exp(x*x/2)
 	}, (pole-reach)/(pole+reach), 1, pick(e, 8, 17))
 
-	e.activation("gelu", func(x vec) (vec, vec, func() (vec, vec)) {
-		density := e.mul(e.exp(e.mul(e.mul(x, x), e.constant(-0.5))), e.constant(1/math.Sqrt(2*math.Pi)))
-		size := e.abs(x)
-		u := e.div(e.sub(e.constant(pole), size), e.add(e.constant(pole), size))
-		cdf := e.complement(e.mul(e.horner(mills, u), density), x)
-		value := e.mul(x, cdf)
-		return value, e.accumulate(cdf, x, density), func() (vec, vec) {
-			square := e.mul(x, x)
-			return e.mul(density, e.sub(e.constant(2), square)), e.mul(e.mul(density, x), e.sub(square, e.constant(4)))
+	e.activation("gelu", 4, func(x func() vec) finish {
+		densities := e.normalDensity(x())
+		u := e.sub(e.div(e.constant(2*pole), e.add(e.abs(x()), e.constant(pole))), e.constant(1))
+		tails := e.mul(e.horner(mills, u), densities)
+		return func(i int, x vec) (vec, vec, func() (vec, vec)) {
+			density, cdf := densities.only(i), e.complement(tails.only(i), x)
+			value := e.mul(x, cdf)
+			return value, e.accumulate(cdf, x, density), func() (vec, vec) {
+				square := e.mul(x, x)
+				return e.mul(density, e.sub(e.constant(2), square)), e.mul(e.mul(density, x), e.sub(square, e.constant(4)))
+			}
 		}
 	})
 }
 
 // tanh goes through exp(-2|x|) - 1, which keeps its relative accuracy near zero.
 func tanh(e *emitter) {
-	e.activation("tanh", func(x vec) (vec, vec, func() (vec, vec)) {
-		power, q := e.exponential(e.mul(e.abs(x), e.constant(-2)))
+	e.activation("tanh", 4, func(x func() vec) finish {
+		power, q := e.exponential(e.mul(e.abs(x()), e.constant(-2)))
 		expm1 := e.accumulate(e.sub(power, e.constant(1)), power, q)
-		value := e.or(e.abs(e.div(expm1, e.add(expm1, e.constant(2)))), e.sign(x))
-		square := e.mul(value, value)
-		slope := e.sub(e.constant(1), square)
-		return value, slope, func() (vec, vec) {
-			return e.mul(e.mul(value, slope), e.constant(-2)), e.mul(slope, e.mulAdd(square, e.constant(6), e.constant(-2)))
+		sizes := e.div(expm1, e.sub(e.constant(-2), expm1))
+		return func(i int, x vec) (vec, vec, func() (vec, vec)) {
+			value := e.or(e.abs(sizes.only(i)), e.sign(x))
+			square := e.mul(value, value)
+			slope := e.sub(e.constant(1), square)
+			return value, slope, func() (vec, vec) {
+				return e.mul(e.mul(value, slope), e.constant(-2)), e.mul(slope, e.mulAdd(square, e.constant(6), e.constant(-2)))
+			}
 		}
 	})
 }
@@ -111,12 +134,15 @@ func (e *emitter) logisticBend(s, slope vec) vec {
 }
 
 func silu(e *emitter) {
-	e.activation("silu", func(x vec) (vec, vec, func() (vec, vec)) {
-		s, slope := e.logistic(x, e.exp(e.or(x, e.signBit())))
-		return e.mul(x, s), e.add(s, e.mul(x, slope)), func() (vec, vec) {
-			bend := e.logisticBend(s, slope)
-			third := e.mul(slope, e.sub(e.constant(1), e.mul(slope, e.constant(6))))
-			return e.accumulate(e.add(slope, slope), x, bend), e.accumulate(e.mul(bend, e.constant(3)), x, third)
+	e.activation("silu", 4, func(x func() vec) finish {
+		decays := e.exp(e.or(x(), e.signBit()))
+		return func(i int, x vec) (vec, vec, func() (vec, vec)) {
+			s, slope := e.logistic(x, decays.only(i))
+			return e.mul(x, s), e.add(s, e.mul(x, slope)), func() (vec, vec) {
+				bend := e.logisticBend(s, slope)
+				third := e.mul(slope, e.sub(e.constant(1), e.mul(slope, e.constant(6))))
+				return e.accumulate(e.add(slope, slope), x, bend), e.accumulate(e.mul(bend, e.constant(3)), x, third)
+			}
 		}
 	})
 }
@@ -124,11 +150,38 @@ func silu(e *emitter) {
 // softplus is max(x, 0) + ln(1 + d) for d = exp(-|x|), and ln(1 + d) = 2 artanh(d/(2 + d)).
 func softplus(e *emitter) {
 	series := chebyshev(ofSquare(overX(func(w float64) float64 { return 2 * math.Atanh(w) })), 0, 1.0/9, pick(e, 5, 11))
-	e.activation("softplus", func(x vec) (vec, vec, func() (vec, vec)) {
-		decay := e.exp(e.or(x, e.signBit()))
-		w := e.div(decay, e.add(decay, e.constant(2)))
-		value := e.accumulate(e.max(e.constant(0), x), e.horner(series, e.mul(w, w)), w)
-		s, slope := e.logistic(x, decay)
-		return value, s, func() (vec, vec) { return slope, e.logisticBend(s, slope) }
+	e.activation("softplus", 3, func(x func() vec) finish {
+		decays := e.exp(e.or(x(), e.signBit()))
+		w := e.div(decays, e.add(decays, e.constant(2)))
+		ratios := e.horner(series, e.mul(w, w))
+		return func(i int, x vec) (vec, vec, func() (vec, vec)) {
+			value := e.accumulate(e.max(e.constant(0), x), ratios.only(i), w.only(i))
+			s, slope := e.logistic(x, decays.only(i))
+			return value, s, func() (vec, vec) { return slope, e.logisticBend(s, slope) }
+		}
+	})
+}
+
+// carry and carryBack are the chain rule through an activation, for a first and a second derivative in one input.
+func carry(e *emitter) {
+	e.begin("carry", "(y1, y2, z1, z2, f1, f2 []T)")
+	y1, y2, z1, z2, f1, f2 := base("y1"), base("y2"), base("z1"), base("z2"), base("f1"), base("f2")
+	e.sweep("y1", 2, func(c cursor) {
+		slope, first := c.load(f1), c.load(z1)
+		c.store(y1, e.mul(slope, first))
+		c.store(y2, e.accumulate(e.mul(slope, c.load(z2)), e.mul(c.load(f2), first), first))
+	})
+}
+
+func carryBack(e *emitter) {
+	e.begin("carryBack", "(g, g1, g2, z1, z2, f1, f2, f3 []T)")
+	g, g1, g2, z1, z2, f1, f2, f3 := base("g"), base("g1"), base("g2"), base("z1"), base("z2"), base("f1"), base("f2"), base("f3")
+	e.sweep("g", 1, func(c cursor) {
+		inFirst, inSecond, first, slope, bend := c.load(g1), c.load(g2), c.load(z1), c.load(f1), c.load(f2)
+		turn := e.mul(bend, first)
+		curve := e.accumulate(e.mul(bend, c.load(z2)), e.mul(c.load(f3), first), first)
+		c.store(g, e.accumulate(e.accumulate(c.load(g), turn, inFirst), curve, inSecond))
+		c.store(g1, e.accumulate(e.mul(slope, inFirst), e.add(turn, turn), inSecond))
+		c.store(g2, e.mul(slope, inSecond))
 	})
 }

@@ -47,7 +47,7 @@ func main() {
 	define(double, elementary...)
 	for _, p := range []precision{single, double} {
 		fmt.Fprintf(&table, "f%d: Ops[%s]{\n", 8*p.size, p.goType)
-		define(p, product, transpose, adam, mul, addScaled, addProduct, addTriple, exp,
+		define(p, product, dots, transpose, carry, carryBack, adam, mul, addScaled, addProduct, addTriple, exp,
 			gelu, tanh, silu, softplus, narrow, widen, prefetch)
 		table.WriteString("},\n")
 	}

@@ -23,15 +23,11 @@ func product(e *emitter) {
 	cStrip, startStrip, bStrip := local(base("c")), local(base("start")), local(base("b"))
 	panels, rows := local(copyOf(argument("panels"))), AllocLocal(8)
 
-	widths := []int{1}
-	if e.bytes == lineBytes {
-		widths = []int{4, 2, 1}
-	}
-	for _, width := range widths {
+	strips := func(width int, heights ...int) {
 		e.whileAtLeast(panels, width, func() {
 			c, start, a := copyOf(cStrip), copyOf(startStrip), base("a")
 			MOVQ(copyOf(argument("rows")), rows)
-			for _, height := range []int{6, 4, 2, 1} {
+			for _, height := range heights {
 				e.whileAtLeast(rows, height, func() { e.tile(height, width, c, start, a, copyOf(bStrip)) })
 			}
 			advance(cStrip, "cPanel", width)
@@ -39,6 +35,63 @@ func product(e *emitter) {
 			advance(bStrip, "bPanel", width)
 		})
 	}
+	// Wide tiles fit AVX2's registers only if they are low, but there they are needed to keep enough sums in flight.
+	for _, wide := range []struct {
+		width   int
+		heights []int
+	}{{4, []int{1}}, {2, []int{2, 1}}} {
+		if e.masks {
+			strips(wide.width, 6, 4, 2, 1)
+			continue
+		}
+		tall := e.label("tall")
+		CMPQ(argument("rows"), Imm(uint64(2*wide.heights[0]-1)))
+		JG(LabelRef(tall))
+		strips(wide.width, wide.heights...)
+		Label(tall)
+	}
+	strips(1, 6, 4, 2, 1)
+}
+
+// dots computes one column of a product from b's transpose. It sums lane by lane within a line, and then by halves.
+func dots(e *emitter) {
+	e.begin("dots", "(c, start, a, b []T, rows, panels, cRow, startRow, aRow, aPanel, bPanel int)")
+	e.flushDenormals()
+	c, start, a := base("c"), base("start"), base("a")
+	line := func(at reg.Register) (p places) {
+		for offset := 0; offset < lineBytes; offset += e.bytes {
+			p = append(p, Mem{Base: at, Disp: offset})
+		}
+		return p
+	}
+	e.whileAtLeast(copyOf(argument("rows")), 1, func() {
+		left, right := copyOf(a), base("b")
+		sums := e.repeat(e.constant(0), lineBytes/e.bytes)
+		e.whileAtLeast(copyOf(argument("panels")), 1, func() {
+			e.accumulate(sums, e.apply(VMOVUPS, line(left)), e.apply(VMOVUPS, line(right)))
+			ADDQ(argument("aPanel"), left)
+			ADDQ(argument("bPanel"), right)
+		})
+		add, sum, upper := pick(e, VADDPS, VADDPD), sums[0], sums.at(1)
+		if e.masks {
+			upper = e.register()
+			VEXTRACTF64X4(U8(1), sum, upper.AsY())
+		}
+		add(upper.AsY(), sum.AsY(), sum.AsY())
+		VEXTRACTF128(U8(1), sum.AsY(), upper.AsX())
+		add(upper.AsX(), sum.AsX(), sum.AsX())
+		VUNPCKHPD(sum.AsX(), sum.AsX(), upper.AsX())
+		add(upper.AsX(), sum.AsX(), sum.AsX())
+		if e.precision == single {
+			VMOVSHDUP(sum.AsX(), upper.AsX())
+			add(upper.AsX(), sum.AsX(), sum.AsX())
+		}
+		pick(e, VADDSS, VADDSD)(Mem{Base: start}, sum.AsX(), sum.AsX())
+		pick(e, VMOVSS, VMOVSD)(sum.AsX(), Mem{Base: c})
+		ADDQ(argument("cRow"), c)
+		ADDQ(argument("startRow"), start)
+		ADDQ(argument("aRow"), a)
+	})
 }
 
 func advance(pointer Op, stride string, times int) {
@@ -98,9 +151,16 @@ func (e *emitter) tile(height, width int, c, start, a, b reg.Register) {
 
 	left, right := newStrided(copyOf(a), "aRow", height), newStrided(b, "bPanel", width)
 	e.whileAtLeast(copyOf(argument("depth")), 1, func() {
-		line := load(right)
-		for i, sum := range sums {
-			e.accumulate(sum, e.broadcast(left.at(i)), line)
+		if height == 1 { // nothing would use the line twice
+			factor := e.broadcast(left.at(0))
+			for i, sum := range sums[0] {
+				pick(e, VFMADD231PS, VFMADD231PD)(address(right, i), factor[0], sum)
+			}
+		} else {
+			line := load(right)
+			for i, sum := range sums {
+				e.accumulate(sum, e.broadcast(left.at(i)), line)
+			}
 		}
 		left.move("aColumn")
 		right.move("bRow")

@@ -12,6 +12,13 @@ type cursor struct {
 	index   reg.Register
 	vectors int
 	scalar  bool // one element, held in every lane
+	skipped int  // vectors before the first
+}
+
+// only narrows the cursor to its i-th vector.
+func (c cursor) only(i int) cursor {
+	c.vectors, c.skipped = 1, i
+	return c
 }
 
 // sweep runs body over all elements of the named slice: unroll vectors at a
@@ -25,7 +32,7 @@ func (e *emitter) sweep(slice string, unroll int, body func(cursor)) {
 
 // sweepOn is sweep over some elements from an index on.
 func (e *emitter) sweepOn(index, remaining reg.Register, unroll int, body func(cursor)) {
-	for _, c := range []cursor{{e, index, unroll, false}, {e, index, 1, false}, {e, index, 1, true}} {
+	for _, c := range []cursor{{e, index, unroll, false, 0}, {e, index, 1, false, 0}, {e, index, 1, true, 0}} {
 		step := c.vectors * e.lanes()
 		if c.scalar {
 			step = 1
@@ -38,7 +45,7 @@ func (e *emitter) sweepOn(index, remaining reg.Register, unroll int, body func(c
 }
 
 func (c cursor) address(array reg.Register, size, vector int) Mem {
-	return Mem{Base: array, Index: c.index, Scale: uint8(size), Disp: vector * c.lanes() * size}
+	return Mem{Base: array, Index: c.index, Scale: uint8(size), Disp: (c.skipped + vector) * c.lanes() * size}
 }
 
 func (c cursor) load(array reg.Register) vec { return c.loadAt(array, 0) }

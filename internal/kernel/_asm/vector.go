@@ -15,6 +15,8 @@ type vec []reg.VecVirtual
 
 func (v vec) at(i int) reg.VecVirtual { return v[i%len(v)] }
 
+func (v vec) only(i int) vec { return v[i : i+1] }
+
 type instruction = func(...Op)
 
 func (e *emitter) register() reg.VecVirtual {
