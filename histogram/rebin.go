@@ -6,6 +6,8 @@ import (
 	"sort"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/driftwell-sci/driftwell/internal/kernel"
 )
 
 // Rebin returns the density on grid, at time t, of masses that lie between
@@ -32,6 +34,7 @@ func Rebin(grid Grid, t float64, edges, masses []float64) Density {
 	sums := make([]float64, grid.Cells+2)
 
 	var pieces []float64
+	var cumulative newtonForm
 	for i, mass := range masses {
 		if edges[i+1] <= cut {
 			sums[next] += mass
@@ -51,16 +54,19 @@ func Rebin(grid Grid, t float64, edges, masses []float64) Density {
 			continue
 		}
 
-		cumulative, first, below := interpolate(edges, masses, i), next, 0.0
+		first, below, perWidth := next, 0.0, 1/(edges[i+1]-edges[i])
 		for pieces = pieces[:0]; cut < edges[i+1]-snap; cut = edge(next) {
-			upTo := cumulative.at(cut)
-			pieces, below = append(pieces, max(upTo-below, 0)), upTo
+			pieces = append(pieces, (cut-edges[i])*perWidth)
 			next++
 		}
+		cumulative.interpolate(edges, masses, i)
+		cumulative.eval(pieces)
+		for k, upTo := range pieces {
+			pieces[k], below = max(upTo-below, 0), upTo
+		}
 		pieces = append(pieces, max(mass-below, 0))
-		total := floats.Sum(pieces)
-		for k, piece := range pieces {
-			sums[first+k] += mass * (piece / total)
+		if total := floats.Sum(pieces); total > 0 {
+			floats.AddScaled(sums[first:][:len(pieces)], mass/total, pieces)
 		}
 	}
 	d := Density{Grid: grid, T: t, Values: sums[1 : grid.Cells+1 : grid.Cells+1]}
@@ -73,20 +79,19 @@ const reach = 4
 
 // A newtonForm is the mass from the lower edge of one cell up to x, as a polynomial.
 type newtonForm struct {
-	origin, width      float64
 	terms              int
 	nodes, differences [2*reach + 2]float64
 }
 
-func interpolate(edges, masses []float64, cell int) (p newtonForm) {
+func (p *newtonForm) interpolate(edges, masses []float64, cell int) {
 	// Near an end the stencil narrows: a wide, lopsided one would swing.
 	half := max(min(reach, cell, len(masses)-1-cell), 2)
 	last := min(max(cell+half, 2*half), len(masses)-1)
 	first := max(last-2*half, 0)
 
-	p.origin, p.width, p.terms = edges[cell], edges[cell+1]-edges[cell], last-first+2
+	*p = newtonForm{terms: last - first + 2}
 	for k := range p.terms {
-		p.nodes[k] = (edges[first+k] - p.origin) / p.width
+		p.nodes[k] = (edges[first+k] - edges[cell]) / (edges[cell+1] - edges[cell])
 	}
 	// The first divided differences of the cumulative mass are the cells' densities.
 	for k := 1; k < p.terms; k++ {
@@ -100,9 +105,8 @@ func interpolate(edges, masses []float64, cell int) (p newtonForm) {
 	}
 	p.differences[0] = -floats.Sum(masses[first:cell])
 	if p.lastTerm() > 1e-3*slices.Max(densities[:]) {
-		return p.limited(cell-first+1, densities[:p.terms])
+		*p = p.limited(cell-first+1, densities[:p.terms])
 	}
-	return p
 }
 
 // lastTerm is the size of the highest term in the middle of the cell, which is small where the density is smooth.
@@ -122,13 +126,16 @@ func (p *newtonForm) limited(k int, densities []float64) newtonForm {
 		left, right := (densities[k]-densities[k-1])/(1-p.nodes[k-2]), (densities[k+1]-densities[k])/p.nodes[k+1]
 		half = max(min(left, right), 0) + min(max(left, right), 0)
 	}
-	return newtonForm{origin: p.origin, width: p.width, terms: 3, nodes: [2*reach + 2]float64{0, 1}, differences: [2*reach + 2]float64{0, densities[k], half}}
+	return newtonForm{terms: 3, nodes: [2*reach + 2]float64{0, 1}, differences: [2*reach + 2]float64{0, densities[k], half}}
 }
 
-func (p *newtonForm) at(x float64) float64 {
-	u, sum := (x-p.origin)/p.width, 0.0
-	for k := p.terms - 1; k >= 0; k-- {
-		sum = sum*(u-p.nodes[k]) + p.differences[k]
+// eval replaces each place, in widths of the cell from its lower edge, with the mass up to it. It uses the form up.
+func (p *newtonForm) eval(places []float64) {
+	powers := p.differences[:p.terms]
+	for k := p.terms - 2; k >= 0; k-- { // multiplies the form out
+		for j := k; j < p.terms-1; j++ {
+			powers[j] -= p.nodes[k] * powers[j+1]
+		}
 	}
-	return sum
+	kernel.Polynomial(places, places, powers)
 }

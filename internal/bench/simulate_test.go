@@ -70,7 +70,7 @@ func binFrames(b *testing.B) {
 // BenchmarkSimulate sweeps the shapes of ensemble and the kinds of system, through each interface.
 func BenchmarkSimulate(b *testing.B) {
 	for _, s := range []langevin.Settings{
-		{Particles: 100, Steps: 100}, {Particles: 100, Steps: 1e6, SaveEvery: 1000}, standard, {Particles: 2e6, Steps: 100, SaveEvery: 50},
+		{Particles: 100, Steps: 100}, {Particles: 100, Steps: 1e7, SaveEvery: 10_000}, standard, {Particles: 2e6, Steps: 100, SaveEvery: 50},
 	} {
 		s.Dt = 1e-3
 		shape := fmt.Sprintf("%dx%d", s.Particles, s.Steps)
@@ -83,6 +83,13 @@ func BenchmarkSimulate(b *testing.B) {
 			})
 		})
 	}
+	b.Run("100000000x100/histograms", func(b *testing.B) {
+		crowd := langevin.Settings{Particles: 1e8, Steps: 100, SaveEvery: 50, Dt: 1e-3}
+		measure(b, crowd, func() error {
+			_, err := langevin.Histograms(b.Context(), well, crowd, grid)
+			return err
+		})
+	})
 	farWalls, nearWalls, varying, function := constant, well, well, well
 	farWalls.Walls, nearWalls.Walls = langevin.Box(-300, 300), langevin.Box(-1, 1)
 	varying.Diffusion = langevin.Polynomial{1, 0, 0.1}

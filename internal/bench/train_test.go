@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"testing"
 
@@ -37,6 +38,16 @@ func train(b *testing.B, activation nn.Activation, widths []int, batch int, obje
 		}
 		trainer.Close()
 		require.NoError(b, err)
+	}
+	b.ReportMetric(6*float64(len(start)*len(samples)*b.N)/float64(b.Elapsed()), "GFLOPS/stream")
+}
+
+// BenchmarkTrain sweeps odd widths and batches.
+func BenchmarkTrain(b *testing.B) {
+	for _, widths := range [][]int{{1, 17, 17, 1}, {3, 50, 50, 50, 2}, {37, 129, 100, 11}, {301, 1000, 777, 300}} {
+		for _, batch := range []int{1, 7, 100, 500} {
+			b.Run(fmt.Sprint(widths, "x", batch), regression(batch, widths...))
+		}
 	}
 }
 

@@ -9,5 +9,5 @@ func BenchmarkWorkload(b *testing.B) {
 	b.Run("train-wide", regression(32, 601, 512, 256, 256, 512, 600))
 	b.Run("train-narrow", regression(1024, 2, 64, 64, 64, 1))
 	b.Run("train-residual", residual)
-	b.Run("solve", solve)
+	b.Run("solve", solve(constant, grid))
 }

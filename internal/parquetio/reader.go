@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync"
 
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
@@ -16,6 +17,20 @@ type Reader struct {
 	size int64
 	// Names lists the columns.
 	Names []string
+
+	mutex     sync.Mutex
+	last      *file.RowGroupReader
+	lastIndex int
+}
+
+// group keeps the last one open, since opening it takes a look at every column.
+func (r *Reader) group(index int) *file.RowGroupReader {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if r.last == nil || r.lastIndex != index {
+		r.last, r.lastIndex = r.file.RowGroup(index), index
+	}
+	return r.last
 }
 
 // survive turns Arrow's panics on malformed files into errors.

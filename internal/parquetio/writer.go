@@ -85,12 +85,18 @@ const (
 	groupValues = 1 << 20
 	// mostWithStatistics is the most columns that get minima and maxima, which stay in memory until the footer is written.
 	mostWithStatistics = 10_000
+	// mostWithZstd is the most columns whose pages are long enough to repay the tables that Zstandard builds for each.
+	mostWithZstd = 200
 )
 
 // NewWriter starts a table of the columns, which the caller fills.
 func NewWriter(to io.Writer, columns ...Source) (*Writer, error) {
+	codec := compress.Codecs.Zstd
+	if len(columns) > mostWithZstd {
+		codec = compress.Codecs.Snappy
+	}
 	properties := []parquet.WriterProperty{
-		parquet.WithCompression(compress.Codecs.Zstd), parquet.WithCompressionLevel(1), parquet.WithDictionaryDefault(false), parquet.WithBatchSize(1 << 14),
+		parquet.WithCompression(codec), parquet.WithCompressionLevel(1), parquet.WithDictionaryDefault(false), parquet.WithBatchSize(1 << 14),
 		parquet.WithStats(len(columns) <= mostWithStatistics),
 	}
 	fields := make(schema.FieldList, len(columns))

@@ -64,16 +64,6 @@ func (e *parquetEncoder[T]) close(m Manifest) error {
 	return e.table.Close(map[string]string{manifestKey: text.String()})
 }
 
-func readColumns(table *parquetio.Reader, group int, columns ...int) (values [][]float64, err error) {
-	values = make([][]float64, len(columns))
-	for i, column := range columns {
-		if values[i], err = table.Column(group, column); err != nil {
-			return nil, err
-		}
-	}
-	return values, nil
-}
-
 func decodeWide(table *parquetio.Reader, emit emitter) error {
 	step, particles, err := wideColumns(table.Names)
 	if err != nil {
@@ -81,7 +71,7 @@ func decodeWide(table *parquetio.Reader, emit emitter) error {
 	}
 	x := make([]float64, len(particles))
 	for group := range table.Groups() {
-		columns, err := readColumns(table, group, append(particles, step)...)
+		columns, err := table.Columns(group, append(particles, step)...)
 		if err != nil {
 			return err
 		}
@@ -122,7 +112,7 @@ func decodeLong(table *parquetio.Reader, options ReadOptions, emit emitter) erro
 		return emit(math.Round(step), x)
 	}
 	for group := range table.Groups() {
-		columns, err := readColumns(table, group, longColumns(table.Names)...)
+		columns, err := table.Columns(group, longColumns(table.Names)...)
 		if err != nil {
 			return err
 		}
