@@ -13,7 +13,6 @@ import (
 type Counts struct {
 	grid  Grid
 	slots []int64 // in the kernel's order; the unsure slot is zero between calls
-	nan   int64
 }
 
 // NewCounts returns an empty histogram.
@@ -21,7 +20,7 @@ func NewCounts(grid Grid) (*Counts, error) {
 	if err := grid.Validate(); err != nil {
 		return nil, err
 	}
-	return &Counts{grid: grid, slots: make([]int64, kernel.FirstCellSlot+grid.Cells+1)}, nil
+	return &Counts{grid: grid, slots: make([]int64, kernel.FirstCellSlot+grid.Cells+2)}, nil
 }
 
 // Add counts the positions x, each in the cell that [Grid.Cell] gives.
@@ -67,10 +66,8 @@ func (c *Counts) addExactly(x float64) {
 		c.slots[kernel.FirstCellSlot+cell]++
 	case x < c.grid.Min:
 		c.slots[kernel.BelowSlot]++
-	case x > c.grid.Max:
-		c.slots[len(c.slots)-1]++
 	default:
-		c.nan++
+		c.slots[len(c.slots)-2]++
 	}
 }
 
@@ -80,7 +77,6 @@ func (c *Counts) Merge(other *Counts) {
 	for i, n := range other.slots {
 		c.slots[i] += n
 	}
-	c.nan += other.nan
 }
 
 // Grid is the grid that the positions are binned on.
@@ -93,14 +89,13 @@ func (c *Counts) Cells() []int64 { return c.slots[kernel.FirstCellSlot:][:c.grid
 func (c *Counts) Below() int64 { return c.slots[kernel.BelowSlot] }
 
 // Above is the number of positions above the grid.
-func (c *Counts) Above() int64 { return c.slots[len(c.slots)-1] }
+func (c *Counts) Above() int64 { return c.slots[len(c.slots)-2] }
 
 // NaN is the number of positions that were NaN.
-func (c *Counts) NaN() int64 { return c.nan }
+func (c *Counts) NaN() int64 { return c.slots[len(c.slots)-1] }
 
 // Total is the number of all positions, on the grid or not.
-func (c *Counts) Total() int64 {
-	total := c.nan
+func (c *Counts) Total() (total int64) {
 	for _, n := range c.slots {
 		total += n
 	}

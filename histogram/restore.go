@@ -20,6 +20,6 @@ func RestoreCounts(grid Grid, cells []int64, below, above, nan int64) (*Counts, 
 		return nil, errors.New("a count is below 0")
 	}
 	copy(c.Cells(), cells)
-	c.slots[kernel.BelowSlot], c.slots[len(c.slots)-1], c.nan = below, above, nan
+	c.slots[kernel.BelowSlot], c.slots[len(c.slots)-2], c.slots[len(c.slots)-1] = below, above, nan
 	return c, nil
 }

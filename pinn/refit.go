@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/driftwell-sci/driftwell/internal/kernel"
+	"github.com/driftwell-sci/driftwell/internal/linalg"
 	"github.com/driftwell-sci/driftwell/internal/team"
 	"github.com/driftwell-sci/driftwell/nn"
 )
@@ -21,10 +21,9 @@ type refit struct {
 	inputs   []float64
 	workers  *team.Team
 
-	basis        mat.Matrix // of the features with the bias's 1, in which steps are taken
-	size, stride int        // the number of its columns, and that number padded
-	features     []float64  // [example][stride], in the basis and times the example's gain
-	logMasses    []float64  // [example][class]
+	basis     mat.Matrix    // of the features with the bias's 1, in which steps are taken
+	features  linalg.Matrix // a row for each example, in the basis and times its gain
+	logMasses []float64     // [example][class]
 }
 
 func newRefit(network *nn.Network, objective nn.Objective, samples []int, examples func(int) example, workers *team.Team) *refit {
@@ -44,11 +43,9 @@ func newRefit(network *nn.Network, objective nn.Objective, samples []int, exampl
 		floats.Scale(e.gain, row)
 	}
 	r.basis = principalAxes(features)
-	_, r.size = r.basis.Dims()
-	line := kernel.Line[float64]()
-	r.stride = (r.size + line - 1) / line * line
-	r.features, r.logMasses = kernel.Aligned[float64](n*r.stride), make([]float64, n*network.Outputs())
-	mat.NewDense(n, r.stride, r.features).Slice(0, n, 0, r.size).(*mat.Dense).Mul(features, r.basis)
+	_, size := r.basis.Dims()
+	r.features, r.logMasses = linalg.New(n, size), make([]float64, n*network.Outputs())
+	mat.NewDense(n, r.features.Stride, r.features.Data).Slice(0, n, 0, size).(*mat.Dense).Mul(features, r.basis)
 	return r
 }
 
@@ -85,7 +82,7 @@ func (r *refit) sweep(ctx context.Context, damping float64) error {
 		floats.AddConst(-nn.Probabilities(scratch[worker].classes, logits), logits)
 	})
 
-	steps := mat.NewDense(r.size, classes, nil)
+	steps := mat.NewDense(r.features.Columns, classes, nil)
 	err := r.workers.Try(ctx, classes, func(worker, class int) error {
 		if step := scratch[worker].step(class, damping); step != nil {
 			steps.SetCol(class, step)

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/driftwell-sci/driftwell/histogram"
 )
 
@@ -19,6 +21,20 @@ type Figure struct {
 	Curves         []Curve
 	// Slides, if there are any, add a slider to the page. Each has curves like the first one's.
 	Slides []Slide
+	view   view // of a figure of densities
+}
+
+// A view is the cells that a figure shows, and how many of them make one point.
+type view struct{ first, end, group int }
+
+// mostPoints is about the pixels across a large screen.
+const mostPoints = 2500
+
+func (v view) of(values []float64) (means []float64) {
+	for cells := range slices.Chunk(values[v.first:v.end], v.group) {
+		means = append(means, floats.Sum(cells)/float64(len(cells)))
+	}
+	return means
 }
 
 // yRange holds the curves, and their bands as far as half the curves' range beyond. Unless Tight is set, it holds 0.
@@ -116,8 +132,7 @@ func Evolution(name, title string, times int, series ...Series) Figure {
 
 // Overlay adds a density that stays as it is to a figure of densities on the same grid.
 func (f *Figure) Overlay(look Look, d histogram.Density) {
-	x := f.Curves[0].X
-	curve := Curve{Look: look, X: x, Y: d.Values[slices.Index(d.Grid.Centres(), x[0]):][:len(x)]}
+	curve := Curve{Look: look, X: f.Curves[0].X, Y: f.view.of(d.Values)}
 	f.Curves = append(f.Curves, curve)
 	for i := range f.Slides {
 		f.Slides[i].Curves = append(f.Slides[i].Curves, curve)
@@ -129,12 +144,13 @@ func densities(name, title string, shown []int, series []Series) Figure {
 	f := Figure{Name: name, Title: title, XLabel: "x", YLabel: "P(x, t)"}
 	frames, times := len(series[0].Frames), len(shown)
 	first, end := occupied(series, shown)
+	f.view = view{first, end, (end-first-1)/mostPoints + 1}
+	x := f.view.of(series[0].Frames[0].Grid.Centres())
 	curves := func(k int) (curves []Curve) {
 		for _, s := range series {
-			d := s.Frames[k]
-			curves = append(curves, Curve{Look: s.Look, X: d.Grid.Centres()[first:end], Y: d.Values[first:end]})
+			curves = append(curves, Curve{Look: s.Look, X: x, Y: f.view.of(s.Frames[k].Values)})
 			if s.Errors != nil {
-				curves[len(curves)-1].Error = s.Errors[k][first:end]
+				curves[len(curves)-1].Error = f.view.of(s.Errors[k])
 			}
 		}
 		return curves

@@ -109,7 +109,7 @@ func nearGo(before, after, diffusion []float64, low, high, reach float64) (found
 	return found
 }
 
-// The slots that Slots assigns. Cell i has FirstCellSlot + i, and the slot after the last cell's is for values above.
+// The slots that Slots assigns. Cell i has FirstCellSlot + i, and the two slots after the last cell's are for values above and for NaN.
 const (
 	UnsureSlot = iota
 	BelowSlot
@@ -117,7 +117,7 @@ const (
 )
 
 // Slots sorts each x by its place (x - low)·scale on a line of unit cells.
-// NaN, and a place within margin of an edge, get UnsureSlot.
+// A place within margin of an edge gets UnsureSlot.
 func Slots(dst []int32, x []float64, low, scale float64, cells int, margin float64) {
 	checkLengths(len(dst), len(x))
 	active.slots(dst, x, low, scale, float64(cells), margin)
@@ -131,6 +131,8 @@ func slotsGo(dst []int32, x []float64, low, scale, cells, margin float64) {
 			place = -0.5
 		case place > cells+0.5:
 			place = cells + 0.5
+		case math.IsNaN(place):
+			place = cells + 1.5
 		}
 		const rounder = 0x1.8p52
 		dst[i] = UnsureSlot

@@ -91,7 +91,7 @@ func TestSlots(t *testing.T) {
 	}{
 		{-1.25, BelowSlot}, {math.Inf(-1), BelowSlot}, {-0.75, FirstCellSlot}, {0.3, FirstCellSlot + 2},
 		{3.99, FirstCellSlot + 9}, {4.01, FirstCellSlot + 10}, {1e300, FirstCellSlot + 10}, {math.Inf(1), FirstCellSlot + 10},
-		{math.NaN(), UnsureSlot}, {-1, UnsureSlot}, {0.5 + 1e-10, UnsureSlot}, {0.5 - 1e-10, UnsureSlot}, {4, UnsureSlot},
+		{math.NaN(), FirstCellSlot + 11}, {-1, UnsureSlot}, {0.5 + 1e-10, UnsureSlot}, {0.5 - 1e-10, UnsureSlot}, {4, UnsureSlot},
 	}
 	eachSet(t, func(t *testing.T, s *set) {
 		for _, n := range lengths {

@@ -52,7 +52,10 @@ func (m Matrix) AddGram(a Matrix, workers *team.Team) { m.addUpper(a, a, 0, work
 
 // addUpper adds aᵀ·b to the upper triangle, from the given panel's rows and columns on.
 func (m Matrix) addUpper(a, b Matrix, firstPanel int, workers *team.Team) {
-	const stripRows = 6 * line
+	stripRows := 3 * line // low strips waste less below the diagonal, and high ones reload less
+	if m.Rows > 200 {
+		stripRows *= 2
+	}
 	first, panels := firstPanel*line, (m.Columns+line-1)/line
 	strips := (m.Rows - first + stripRows - 1) / stripRows
 	strip := func(_, task int) {
@@ -112,6 +115,13 @@ func (m Matrix) Solve(b []float64) {
 		row := m.Row(i)[i:]
 		b[i] = (b[i] - floats.Dot(row[1:], b[i+1:])) / row[0]
 	}
+}
+
+// Times sets dst to m times the first row of v.
+func (m Matrix) Times(dst []float64, v Matrix) {
+	sums := kernel.Panels[float64]{Data: dst[:m.Rows], Row: 1}
+	clear(sums.Data)
+	kernel.Float64.Dots(sums, sums, m.panels(), v.panels(), m.Rows, (m.Columns+line-1)/line)
 }
 
 // TransposeTimes returns mᵀ·v.

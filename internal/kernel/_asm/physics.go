@@ -124,14 +124,13 @@ func near(e *emitter) {
 func slots(e *emitter) {
 	e.begin("slots", "(dst []int32, x []float64, low, scale, cells, margin float64)")
 	dst, x := base("dst"), base("x")
-	low, scale, margin := e.broadcast(argument("low")), e.broadcast(argument("scale")), e.broadcast(argument("margin"))
-	first, last := e.constant(-0.5), e.add(e.broadcast(argument("cells")), e.constant(0.5))
+	scale, margin, cells := e.broadcast(argument("scale")), e.broadcast(argument("margin")), e.broadcast(argument("cells"))
+	offset := e.sub(e.constant(2), e.mul(e.broadcast(argument("low")), scale))
+	below, above, invalid := e.constant(1.5), e.add(cells, e.constant(2.5)), e.add(cells, e.constant(3.5))
 	e.sweep("dst", 3, func(c cursor) {
-		place := e.min(last, e.max(first, e.mul(e.sub(c.load(x), low), scale)))
-		rounder := e.constant(0x1.8p52) // adding it rounds to an integer
-		distance := e.abs(e.sub(e.sub(e.add(place, rounder), rounder), place))
-		slot := e.where(notGreater, distance, margin, e.constant(0), e.add(place, e.constant(2)))
-		c.storeHalves(dst, slot, VCVTTPD2DQY, VCVTTPD2DQ)
+		place := e.min(e.min(above, e.max(below, e.mulAdd(c.load(x), scale, offset))), invalid)
+		distance := e.abs(e.sub(e.unary(e.round, place), place))
+		c.storeHalves(dst, e.where(notGreater, distance, margin, e.constant(0), place), VCVTTPD2DQY, VCVTTPD2DQ)
 	})
 }
 

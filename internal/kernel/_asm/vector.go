@@ -104,6 +104,16 @@ func (e *emitter) or(a, b vec) vec  { return e.binary(VORPS, a, b) }
 func (e *emitter) xor(a, b vec) vec { return e.binary(VXORPS, a, b) }
 func (e *emitter) sqrt(a vec) vec   { return e.unary(pick(e, VSQRTPS, VSQRTPD), a) }
 
+// round is the instruction that rounds float64 lanes to the nearest integer.
+func (e *emitter) round(operands ...Op) {
+	const nearestQuietly = U8(8)
+	if e.masks {
+		VRNDSCALEPD(nearestQuietly, operands[0], operands[1])
+	} else {
+		VROUNDPD(nearestQuietly, operands[0], operands[1])
+	}
+}
+
 // These treat float64 lanes as integers.
 func (e *emitter) addIntegers(a, b vec) vec       { return e.binary(VPADDQ, a, b) }
 func (e *emitter) shiftLeft(a vec, bits int) vec  { return e.shift(VPSLLQ, a, bits) }
