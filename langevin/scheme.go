@@ -48,6 +48,8 @@ func (r *run) chooseMove() (move, error) {
 		return (*stepper).weak2, nil
 	case r.Scheme == Milstein && !additive:
 		return (*stepper).milstein, nil
+	case additive:
+		return drifting(fused([]float64{0}, math.Sqrt(2*d*r.Dt))), nil
 	}
 	return (*stepper).euler, nil
 }
@@ -57,6 +59,18 @@ func fused(shift []float64, amplitude float64) move {
 	return func(s *stepper, b *block) error {
 		kernel.EulerPolynomial(b.x, s.draw(b), shift, amplitude)
 		return nil
+	}
+}
+
+// drifting is Euler's step for a constant D, which spares it a square root for each particle.
+func drifting(diffuse move) move {
+	return func(s *stepper, b *block) error {
+		drift, _, err := s.evalFields(b)
+		if err != nil {
+			return err
+		}
+		kernel.Float64.AddScaled(b.x, drift, s.Dt)
+		return diffuse(s, b)
 	}
 }
 
@@ -102,7 +116,12 @@ func (s *stepper) weak2(b *block) error {
 		return err
 	}
 	kernel.For[float32]().Widen(z, s.draw(b))
-	kernel.Sqrt(root, diffusion)
+	d, additive := ConstantValue(s.law.Diffusion)
+	if additive {
+		kernel.Fill(root, math.Sqrt(d))
+	} else {
+		kernel.Sqrt(root, diffusion)
+	}
 	scale := math.Sqrt(2 * s.Dt)
 	clear(step)
 	if ops.AddScaled(step, drift, s.Dt); b.headings != nil {
@@ -123,7 +142,7 @@ func (s *stepper) weak2(b *block) error {
 	kernel.Add(drift, drift, value) // from here on, drift holds the whole step, in units of Δt/2
 
 	unit := scale / (2 * s.Dt)
-	if _, additive := ConstantValue(s.law.Diffusion); additive {
+	if additive {
 		unit *= 2
 	} else {
 		for _, sign := range [2]float64{1, -1} {

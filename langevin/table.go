@@ -2,6 +2,7 @@ package langevin
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"sort"
 
@@ -62,8 +63,10 @@ func (t *Table) Eval(dst, x []float64, _ float64) {
 		case position >= low && position <= high:
 			stretch := int((position - low) * scale)
 			k := t.firstPiece[stretch]
-			if last := t.firstPiece[stretch+1]; last > k {
+			if last := t.firstPiece[stretch+1]; last > k+1 {
 				k += sort.SearchFloat64s(t.x[k+1:last+1], position)
+			} else { // the sign bit decides, since a branch would go at random
+				k += (last - k) & int(math.Float64bits(t.x[last]-position)>>63)
 			}
 			c, u := &t.pieces[k], position-t.x[k]
 			dst[i] = c[0] + u*(c[1]+u*(c[2]+u*c[3]))

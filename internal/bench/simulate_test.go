@@ -67,7 +67,7 @@ func binFrames(b *testing.B) {
 	}
 }
 
-// BenchmarkSimulate sweeps the shapes of ensemble and the kinds of system, through each interface.
+// BenchmarkSimulate sweeps the shapes of ensemble, through each interface.
 func BenchmarkSimulate(b *testing.B) {
 	for _, s := range []langevin.Settings{
 		{Particles: 100, Steps: 100}, {Particles: 100, Steps: 1e7, SaveEvery: 10_000}, standard, {Particles: 2e6, Steps: 100, SaveEvery: 50},
@@ -90,6 +90,10 @@ func BenchmarkSimulate(b *testing.B) {
 			return err
 		})
 	})
+}
+
+// BenchmarkSystems sweeps the kinds of field, wall, scheme and activity, on the standard ensemble.
+func BenchmarkSystems(b *testing.B) {
 	farWalls, nearWalls, varying, function := constant, well, well, well
 	farWalls.Walls, nearWalls.Walls = langevin.Box(-300, 300), langevin.Box(-1, 1)
 	varying.Diffusion = langevin.Polynomial{1, 0, 0.1}
@@ -107,6 +111,22 @@ func BenchmarkSimulate(b *testing.B) {
 	expression := langevin.System{Drift: parse("-x + sin(2*x)"), Diffusion: parse("0.5 + 0.25*exp(-x^2)")}
 	absorbing, ring := constant, constant
 	absorbing.Walls, ring.Walls = langevin.Interval(-5, 12), langevin.Ring(0, 1)
+	nodes, values := grid.Centres(), make([]float64, grid.Cells)
+	expression.Drift.Eval(values, nodes, 0)
+	table, err := langevin.NewTable(nodes, values)
+	require.NoError(b, err)
+	b.Run("table", record(langevin.System{Drift: table, Diffusion: constant.Diffusion}, standard))
+	b.Run("potential", record(langevin.System{Potential: parse("x^2/2 + cos(2*x)"), Diffusion: constant.Diffusion}, standard))
+	b.Run("driven", record(langevin.System{Drift: parse("x - x^3 + sin(t)"), Diffusion: constant.Diffusion}, standard))
+	exact := standard
+	exact.Scheme = langevin.Exact
+	for name, diffusion := range map[string]langevin.Polynomial{"ornstein-uhlenbeck": {1}, "cox-ingersoll-ross": {0, 0.5}} {
+		b.Run(name, record(langevin.System{Drift: langevin.Polynomial{1, -1}, Diffusion: diffusion, Start: langevin.Start{X: 1}}, exact))
+	}
+	b.Run("geometric", record(langevin.System{Drift: langevin.Polynomial{0, 0.1}, Diffusion: langevin.Polynomial{0, 0, 0.1}, Start: langevin.Start{X: 1}}, exact))
+	weak := standard
+	weak.Scheme = langevin.Weak2
+	b.Run("near-walls-weak2", record(nearWalls, weak))
 	b.Run("expression", record(expression, standard))
 	b.Run("absorbing-walls", record(absorbing, standard))
 	b.Run("periodic-walls", record(ring, standard))
