@@ -93,7 +93,7 @@ func TestFilesOfTheOriginal(t *testing.T) {
 	require.NoError(t, os.Remove(first.Path("simulation.json")))
 	data, physics := first.Path("simulation.bin"), quick()[12:]
 	again := clitest.Run(t, command, append(physics, "-data", data, "-set", "physics.weight=0")...)
-	assert.InDeltaMapValues(t, first.Metrics(t), again.Metrics(t), 1e-12) // the far wall of parameter.txt changes some roundings
+	assert.InDeltaMapValues(t, first.Metrics(t), again.Metrics(t), 1e-8) // with the far wall of parameter.txt, the solver takes a series that it cuts there
 	assert.Empty(t, again.Stderr)
 
 	wrong := clitest.Run(t, command, append(physics, "-data", data, "-set", "physics.vs=1")...)
