@@ -11,7 +11,6 @@ import (
 	"github.com/driftwell-sci/driftwell/internal/lawfit"
 	"github.com/driftwell-sci/driftwell/internal/team"
 	"github.com/driftwell-sci/driftwell/langevin"
-	"github.com/driftwell-sci/driftwell/rollout"
 )
 
 // A Band is a forecast density, with the standard error that the law's uncertainty gives each cell.
@@ -95,7 +94,14 @@ func (e *Estimate) solve(ctx context.Context, law lawfit.Law, start langevin.Sta
 	if solver, err = fokkerplanck.NewSolver(system, grid, settings); err != nil {
 		return nil, err
 	}
-	return rollout.Collect(rollout.ClosedLoop(ctx, solver, first[0], times))
+	state, err := solver.Start(first[0])
+	run, now := make([]histogram.Density, len(times)), start.T
+	for k := 0; k < len(times) && err == nil; k++ {
+		err = state.Advance(ctx, times[k]-now)
+		run[k], now = state.Density(), times[k]
+		run[k].T = now
+	}
+	return run, err
 }
 
 // originOf returns where active particles were some time before the ends of their tracks, and that time: enough
