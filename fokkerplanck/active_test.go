@@ -149,3 +149,16 @@ func TestResumingRebuildsTheOrientations(t *testing.T) {
 	_, err := s.Rates(t.Context(), 1)
 	assert.ErrorIs(t, err, fokkerplanck.ErrActive)
 }
+
+func TestSwimmersDoNotDependOnWorkers(t *testing.T) {
+	ring := swimming(system(t, "cos(pi*x)", "0.05", 1, langevin.Ring(0, 2)), langevin.Brownian2D, 1, 1)
+	ring.Start.Std = 0.3
+	run := func(workers int) []histogram.Density {
+		s, err := fokkerplanck.NewSolver(ring, histogram.Grid{Max: 2, Cells: 1500}, fokkerplanck.Settings{Workers: workers})
+		require.NoError(t, err)
+		frames, err := s.Reference(t.Context(), []float64{0.002})
+		require.NoError(t, err)
+		return frames
+	}
+	assert.Equal(t, run(1), run(3))
+}

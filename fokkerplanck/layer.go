@@ -32,8 +32,8 @@ func (l *layer) tally() {
 	l.inside = floats.Sum(l.masses)
 }
 
-func (l *layer) load(b beginning, compass chain.Compass, tolerance float64) {
-	l.Tolerance, l.Tail = tolerance/300, 1e-4*tolerance
+func (l *layer) load(b beginning, compass chain.Compass, s *Solver) {
+	l.Tolerance, l.Tail, l.Workers = s.tolerance/300, 1e-4*s.tolerance, s.workers
 	l.lattice, l.compass, l.edges, l.vector, l.absorbed = nil, compass, b.edges, chain.NewVector(len(b.masses)*compass.Count()), b.absorbed
 	l.Forget()
 	compass.Spread(l.states(), b.masses)

@@ -9,6 +9,7 @@ import (
 	"math"
 
 	"github.com/driftwell-sci/driftwell/histogram"
+	"github.com/driftwell-sci/driftwell/internal/team"
 	"github.com/driftwell-sci/driftwell/langevin"
 )
 
@@ -25,7 +26,7 @@ type State interface {
 type Settings struct {
 	// Tolerance is the L1 error to aim at, from 1e-8 to 0.1; the default is 1e-4. The solver
 	// checks itself on cells twice as wide, and refines until the two agree within four times this.
-	// For an active system it extrapolates from the two, so they may differ more.
+	// For an active system it extrapolates from the two, so they may differ more, and the default is 4e-4.
 	Tolerance float64
 	// Unchecked skips that check and the search for narrow bumps in the fields.
 	// It is for the trial laws of a fit, whose errors show in the fit itself.
@@ -33,6 +34,8 @@ type Settings struct {
 	// MaxWork is the most cell updates that one advance may take before it gives
 	// up with an error. The default, 10¹², takes a few minutes.
 	MaxWork float64
+	// Workers is the most goroutines to use; 0 means one for each core. Only active Brownian particles take several.
+	Workers int
 	// Progress, if not nil, is told the fraction of the times that [Solver.Frames] has reached.
 	Progress func(fraction float64)
 }
@@ -46,6 +49,7 @@ type Solver struct {
 	tolerance float64
 	target    float64 // the error of one lattice
 	maxWork   float64
+	workers   int
 	progress  func(float64)
 	// The estimate that steers the lattice is exact for constant fields without walls. Otherwise a shadow checks it.
 	trustsEstimate, checks bool
@@ -58,6 +62,9 @@ func NewSolver(system langevin.System, grid histogram.Grid, settings Settings) (
 		return nil, err
 	}
 	tolerance := cmp.Or(settings.Tolerance, 1e-4)
+	if system.Active.Propels() {
+		tolerance = cmp.Or(settings.Tolerance, 4e-4)
+	}
 	if !(tolerance >= 1e-8 && tolerance <= 0.1) {
 		return nil, fmt.Errorf("the setting Tolerance must be from 1e-8 to 0.1, not %v", tolerance)
 	}
@@ -68,7 +75,7 @@ func NewSolver(system langevin.System, grid histogram.Grid, settings Settings) (
 	cell := min(grid.Width(), (high-low)/leastBoxCells)
 	s := &Solver{
 		system: system, law: system.Law(min(cell, (grid.Max-grid.Min)/512)), grid: grid, widest: math.Inf(1),
-		tolerance: tolerance, target: tolerance, progress: settings.Progress, maxWork: cmp.Or(settings.MaxWork, 1e12),
+		tolerance: tolerance, target: tolerance, progress: settings.Progress, maxWork: cmp.Or(settings.MaxWork, 1e12), workers: team.Size(settings.Workers),
 	}
 	_, _, constant := constantFields(s.law)
 	if system.Active.Propels() { // extrapolation about squares the error

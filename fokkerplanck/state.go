@@ -62,9 +62,9 @@ func (s *state) restart() error {
 
 func (s *state) load() {
 	active := s.solver.system.Active
-	s.fine.load(s.from, chain.NewCompass(active, s.orientations), s.solver.tolerance)
+	s.fine.load(s.from, chain.NewCompass(active, s.orientations), s.solver)
 	for k := range s.shadows {
-		s.shadows[k].load(s.from, chain.NewCompass(active, s.orientations>>k), s.solver.tolerance)
+		s.shadows[k].load(s.from, chain.NewCompass(active, s.orientations>>k), s.solver)
 	}
 }
 

@@ -49,6 +49,20 @@ func TestTracksGiveThePropulsion(t *testing.T) {
 	assertLaw(t, estimate, system, 0, 5, [2]float64{0.03, 0.05 * 0.05})
 }
 
+// Over the longest lag, these run from well inside into a wall that few have reached before.
+func TestSwimmersThatHaveJustReachedAWall(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
+	system := free(-0.4, 0.03)
+	system.Walls, system.Start = langevin.Box(0, 6), langevin.Start{X: 4, Std: 0.3}
+	system.Active = langevin.Activity{Kind: langevin.Brownian2D, Speed: 1.5, Rate: 0.3}
+	tracks, err := langevin.RecordTracks(t.Context(), system, langevin.Settings{Particles: 4000, Steps: 2500, SaveEvery: 10, Dt: 1e-3, Seed: 1})
+	require.NoError(t, err)
+	estimate := learn(t, pinn.TrackProblem{Tracks: tracks, Walls: system.Walls, Active: langevin.Brownian2D})
+	assertLaw(t, estimate, system, 0, 0.5, [2]float64{0.2, 0.005})
+}
+
 func TestTheMeshFreeNetworkRefusesSwimmers(t *testing.T) {
 	_, err := pinn.TrainSolution(t.Context(), sinking(langevin.RunAndTumble), 1, pinn.SolutionSettings{})
 	assert.ErrorContains(t, err, "passive")

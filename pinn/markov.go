@@ -42,8 +42,8 @@ func newMarkov(header markovHeader, network *nn.Network) (*Markov, error) {
 // solving returns a copy of m with a solver for the system.
 func (m *Markov) solving(system langevin.System) (*Markov, error) {
 	var settings fokkerplanck.Settings
-	if system.Active.Propels() && m.header.Miss == 0 { // precision is dear here, and a law from samples has ten times this error
-		settings.Tolerance = 1e-3
+	if system.Active.Propels() && m.header.Miss == 0 { // precision is dear here, and a law from samples has five times this error
+		settings.Tolerance = 2e-3
 	}
 	solver, err := fokkerplanck.NewSolver(system, m.header.Grid, settings)
 	if err != nil {

@@ -21,6 +21,8 @@ type Verdict struct {
 func (e *Estimate) newVerdict(objections []string) Verdict {
 	if a := e.Active; a.Propels() && (e.SpeedError > a.Speed/3 || e.RateError > a.Rate/2) {
 		objections = append(objections, "the steps show too little persistence, or too little of its decay, to fix a speed and a rate")
+	} else if seen := e.age * a.Decay(); seen > 0 && seen < 0.4 {
+		objections = append(objections, fmt.Sprintf("the tracks last only %.2g of a persistence time, too little to tell the propulsion from the drift", seen))
 	}
 	return Verdict{len(objections) == 0, objections, e.Active.Propels()}
 }

@@ -51,16 +51,29 @@ func (o *Operator) Set(c Chain) {
 // Rate is the fastest at which any state is left.
 func (o *Operator) Rate() float64 { return o.rate }
 
-// hop sets the states of the vector dst to (I + L/rate)·p + weight·source.
-func (o *Operator) hop(dst, p, source []float64, weight float64) {
+// bandRows is the number of orientations that hop together. It does not depend on the workers, so neither does any rounding.
+const bandRows = 8
+
+func (o *Operator) bands() int { return max(o.Count()/bandRows, 1) }
+
+// hop sets one band of the states of the vector dst to (I + L/rate)·p + weight·source.
+func (o *Operator) hop(dst, p, source []float64, weight float64, band int) {
 	masses, next := Cells(p), Cells(dst)
-	n := len(source) / o.Count()
+	n, low, high := len(source)/o.Count(), band*o.Count()/o.bands(), (band+1)*o.Count()/o.bands()
+	from, to := low*n, high*n
 	if o.Count() == 1 {
 		kernel.Hop(next, p, o.fromLeft, o.stay, o.fromRight, source, weight)
 	} else {
-		kernel.HopAndTurn(next, p, o.fromLeft, o.stay, o.fromRight, source, o.fromBelow, o.fromAbove, weight)
+		kernel.HopAndTurn(next[from:to], p[from:to+2], o.fromLeft[from:to], o.stay[from:to], o.fromRight[from:to], source[from:to],
+			o.fromBelow[low:high-1], o.fromAbove[low:high-1], weight)
 	}
-	for first, last := 0, n-1; o.Ring && first < len(source); first, last = first+n, last+n {
+	if low > 0 {
+		kernel.Float64.AddScaled(next[from:from+n], masses[from-n:from], o.fromBelow[low-1])
+	}
+	if high < o.Count() {
+		kernel.Float64.AddScaled(next[to-n:to], masses[to:to+n], o.fromAbove[high-1])
+	}
+	for first, last := from, from+n-1; o.Ring && first < to; first, last = first+n, last+n {
 		next[first] += o.Right[last] * masses[last] / o.rate
 		next[last] += o.Left[first] * masses[first] / o.rate
 	}

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/driftwell-sci/driftwell/internal/kernel"
+	"github.com/driftwell-sci/driftwell/internal/team"
 )
 
 // A uniformiser is the working memory of the exponential
@@ -18,6 +19,7 @@ import (
 // (Jensen, Skand. Aktuarietidskr. 36, 87, 1953). Every term is non-negative, so nothing cancels.
 type uniformiser struct {
 	Tail      float64 // the weight below which terms are left out; 0 means rounding
+	Workers   int     // the most that share a hop; 0 means 1
 	weights   []float64
 	sum, next []float64
 }
@@ -45,8 +47,20 @@ func (u *uniformiser) exp(ctx context.Context, o *Operator, p []float64, t float
 		u.sum, u.next = NewVector(n), NewVector(n)
 	}
 	clear(u.sum)
-	var left, right float64
-	for k, weight := range slices.Backward(u.weights) { // Horner's rule
+	var left, right, weight float64
+	hop := func(_, band int) { o.hop(u.next, u.sum, Cells(p), weight, band) }
+	run := func() {
+		for band := range o.bands() {
+			hop(0, band)
+		}
+	}
+	const workerStates = 8000 // the fewest that repay sharing each hop
+	if size := min(u.Workers, o.bands(), n/workerStates); size > 1 {
+		workers := team.New(size)
+		defer workers.Close()
+		run = func() { workers.Run(o.bands(), hop) }
+	}
+	for k := range slices.Backward(u.weights) { // Horner's rule
 		if k%64 == 0 && ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
@@ -54,7 +68,8 @@ func (u *uniformiser) exp(ctx context.Context, o *Operator, p []float64, t float
 			l, r := o.Leaks(Cells(u.sum))
 			left, right = left+l, right+r
 		}
-		o.hop(u.next, u.sum, Cells(p), weight)
+		weight = u.weights[k]
+		run()
 		u.sum, u.next = u.next, u.sum
 	}
 	u.sum[0], u.sum[n+1] = p[0]+left/o.rate, p[n+1]+right/o.rate

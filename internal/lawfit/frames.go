@@ -48,6 +48,8 @@ type frameStage struct {
 	known  *chain.Chain
 	masses map[int][]float64
 	origin []float64
+	// unresolved says that the diffusion added to the lattice is more than its own.
+	unresolved bool
 }
 
 func (f *Frames) newStage(ctx context.Context, low, high float64, cells int) (s *frameStage, err error) {
@@ -165,7 +167,11 @@ func (s *frameStage) correct(r *frameRun, expected []float64, model []histogram.
 	size := len(expected) / len(r.targets)
 	for k, d := range model {
 		d.Values = floats.SubTo(make([]float64, len(d.Values)), d.Values, s.Densities[r.targets[k]].Values)
-		floats.SubTo(r.site.observed[k*size:][:len(s.x)], expected[k*size:][:len(s.x)], overlap(s.grid, d))
+		miss := overlap(s.grid, d)
+		if s.unresolved { // the lattice would show it so blurred, and a sharper miss would make steps too long
+			convolve(miss, slices.Clone(miss), bell(2*r.site.added*r.elapsed[k]/(s.h*s.h)))
+		}
+		floats.SubTo(r.site.observed[k*size:][:len(s.x)], expected[k*size:][:len(s.x)], miss)
 	}
 }
 

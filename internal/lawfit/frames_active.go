@@ -17,8 +17,8 @@ import (
 // mostActiveCells keeps a fit quick where D is too small to resolve. The solver's corrections make up for much of that.
 const mostActiveCells = 400
 
-// firstOrderFloor is the solver's own error where D is that small.
-const firstOrderFloor = 5e-3
+// activeFloor is the solver's own error, and blurredFloor what a fit reaches where the lattice needs added diffusion.
+const activeFloor, blurredFloor = 1e-3, 5e-3
 
 // readOrigin puts the origin's masses on the lattice. A point is widened, so that it keeps its place within a cell.
 func (s *frameStage) readOrigin(ctx context.Context) error {
@@ -101,10 +101,12 @@ func (s *frameFit) searchActive(ctx context.Context, floor float64, progress fun
 	if err := s.approachActive(ctx); err != nil {
 		return best, err
 	}
+	simpler := math.Inf(1) // the loss of the last law that was polished
 	for step, fields := range [][2]smoothness{constants, lines, cubic, supple} {
 		progress(0.2 * float64(step+1))
+		var loss float64
 		for s.fields = fields; ; {
-			if _, err := s.anneal(ctx, s.longRun()); err != nil {
+			if loss, err = s.anneal(ctx, s.longRun()); err != nil {
 				return best, ctx.Err()
 			}
 			cells := min(s.finerLattice(&s.lattice, s.frame(len(s.Densities)-1), len(s.x)), mostActiveCells)
@@ -115,28 +117,33 @@ func (s *frameFit) searchActive(ctx context.Context, floor float64, progress fun
 				return best, err
 			}
 		}
-		if fields == cubic {
+		if fields == cubic || loss > 0.5*simpler && best.weights != nil { // polishing is dear
 			continue
 		}
-		rough := slices.Clone(s.weights)
-		if s.dispersion = 1e-6 * s.change(); s.blur() {
-			floor = max(floor, firstOrderFloor)
+		rough, enough := slices.Clone(s.weights), max(floor, activeFloor)
+		s.dispersion, simpler = 1e-6*s.change(), loss
+		if s.blur(); s.added > 0 {
+			enough = max(floor, blurredFloor)
 		}
-		if c := s.polish(ctx, floor); c.miss < 0.6*best.miss {
+		if c := s.polish(ctx, enough); c.miss < 0.6*best.miss {
 			best = c
 		}
-		s.added = 0
-		if best.miss < floor {
+		if fields == constants && s.added > 0 && best.miss > enough { // a layer at a wall hides the last of D from the lattice, so try without
+			weightsOf(s.weights, Diffusion)[constant] -= 10
+			if c := s.polish(ctx, enough); c.miss < 0.6*best.miss {
+				best = c
+			}
+		}
+		if s.added, s.unresolved, s.weights = 0, false, rough; best.miss < enough {
 			break
 		}
-		s.weights = rough
 	}
 	return best, nil
 }
 
 // blur adds diffusion to the lattice if the propulsion outruns its cells, since D would otherwise have no effect on it.
-// The solver's corrections take that out again. It reports whether D is too small to resolve at all.
-func (s *frameFit) blur() bool {
+// The solver's corrections take that out again.
+func (s *frameFit) blur() {
 	fields, mass := s.basis.fields(s.basis.features(s.x), s.weights), s.frame(len(s.Densities)-1)
 	var speed, diffusion float64
 	for i := range mass {
@@ -146,7 +153,10 @@ func (s *frameFit) blur() bool {
 	if diffusion < 2.5*least {
 		s.added = least / floats.Sum(mass)
 	}
-	return diffusion < least
+	if lift := math.Log(least / 10 / diffusion); lift > 0 { // the lattice's own error has driven it down, to where its logarithm has no pull
+		weightsOf(s.weights, Diffusion)[constant] += lift
+	}
+	s.unresolved = diffusion < least
 }
 
 // spreadOut averages over the given number of cells to either side. Particles that have yet to turn form fronts sharper

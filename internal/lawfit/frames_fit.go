@@ -175,7 +175,11 @@ func (s *frameFit) polish(ctx context.Context, floor float64) candidate {
 	if s.Kind == langevin.Passive {
 		s.experiments = append(s.experiments, s.longRun())
 	}
-	for round := 0; round < 5 && err == nil; round++ {
+	rounds := 5
+	if s.Kind != langevin.Passive && !flexible { // few weights make a round cheap
+		rounds = 10
+	}
+	for round := 0; round < rounds && err == nil; round++ {
 		if err = s.correctAll(ctx); err != nil {
 			break
 		}

@@ -82,6 +82,10 @@ func (t Tracks) Fit(ctx context.Context, workers *team.Team, progress func(float
 			hidden, f.positive = standardError*f.camera.unit/(f.typicalDiffusion()*s.interval*float64(f.lag)), 0
 		}
 	}
+	if t.Noise == nil && t.Kind != langevin.Passive && s.walls.Has(langevin.Reflecting) && f.weights[noiseWeight] < 0.01 {
+		// So little stands in for the lattice's error in the thin layer at a wall, and says nothing of the camera.
+		result.Noise, result.NoiseError = 0, result.Noise+result.NoiseError
+	}
 	if t.Noise == nil && f.positive == 0 && t.Kind == langevin.Passive { // without noise, the first lag alone is the exact likelihood
 		if err := f.use(f.noiseRatio()); err != nil {
 			return nil, err

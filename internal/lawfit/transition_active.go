@@ -20,10 +20,10 @@ func (p *pairing) activate(t *transition, h *heap, node int, std float64) (low, 
 	// Moving steps to one start would smear the layer at a wall, so long ones, and those near it, get a start that is spread out.
 	left, right := p.walls.Bounds()
 	variance, walled := max(h.fromSquares/h.count-h.from*h.from/(h.count*h.count), 0), !p.walls.Has(langevin.Periodic)
-	if std*std > 12*variance && t.dt > 1.5*p.interval || walled && min(t.from-left, right-t.from) < 3*std+math.Sqrt(3*variance) {
+	mean := h.step / h.count
+	if std*std > 12*variance && t.dt > 1.5*p.interval || walled && min(t.from+min(mean, 0)-left, right-t.from-max(mean, 0)) < 3*std+math.Sqrt(3*variance) {
 		t.trend, t.scatter = -1, variance
 	}
-	mean := h.step / h.count
 	low, high = max(min(h.shortest-std, mean-3*std), mean-10*std), min(max(h.longest+std, mean+3*std), mean+10*std)
 	low, high = t.from+min(low, -std), t.from+max(high, std)
 
