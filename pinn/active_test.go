@@ -1,6 +1,7 @@
 package pinn_test
 
 import (
+	"math"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -33,6 +34,16 @@ func TestClosedLoopOfSedimentingSwimmers(t *testing.T) {
 		require.NoError(t, err)
 		assert.Less(t, score(t, rollout.ClosedLoop(t.Context(), markov, frames[50], times[50:]), frames[50:]).WorstL1(), 0.002)
 	}
+}
+
+func TestClosedLoopOfASwimmerInFieldsThatVary(t *testing.T) {
+	system := sinking(langevin.RunAndTumble)
+	system.Drift, system.Diffusion = langevin.Func(func(x float64) float64 { return 0.3*math.Sin(2*x) - 0.5 }), langevin.Polynomial{0.1, 0.03}
+	times := langevin.Settings{Steps: 200, Dt: 0.05}.Times(0)
+	frames := reference(t, system, histogram.Grid{Max: 5, Cells: 250}, times)
+	markov, err := pinn.TrainMarkov(t.Context(), pinn.PropagatorProblem{Frames: frames[:51], Walls: system.Walls, Active: langevin.RunAndTumble, Origin: &system.Start}, pinn.FitSettings{})
+	require.NoError(t, err)
+	assert.Less(t, score(t, rollout.ClosedLoop(t.Context(), markov, frames[50], times[50:]), frames[50:]).WorstL1(), 0.002)
 }
 
 func TestTracksGiveThePropulsion(t *testing.T) {

@@ -101,15 +101,24 @@ func (s *frameFit) searchActive(ctx context.Context, floor float64, progress fun
 	if err := s.approachActive(ctx); err != nil {
 		return best, err
 	}
-	simpler := math.Inf(1) // the loss of the last law that was polished
+	// lowest is the least loss so far, and simpler that of the last polished law, if its diffusion was unresolved.
+	lowest, simpler := math.Inf(1), math.Inf(1)
 	for step, fields := range [][2]smoothness{constants, lines, cubic, supple} {
 		progress(0.2 * float64(step+1))
-		var loss float64
+		loss, most := 0.0, mostActiveCells
+		if fields == supple && s.Kind != langevin.RunAndTumble { // many weights times many orientations
+			most /= 2
+		}
 		for s.fields = fields; ; {
+			if len(s.x) > most {
+				if s.frameStage, err = s.newStage(ctx, s.low, s.high, most); err != nil {
+					return best, err
+				}
+			}
 			if loss, err = s.anneal(ctx, s.longRun()); err != nil {
 				return best, ctx.Err()
 			}
-			cells := min(s.finerLattice(&s.lattice, s.frame(len(s.Densities)-1), len(s.x)), mostActiveCells)
+			cells := min(s.finerLattice(&s.lattice, s.frame(len(s.Densities)-1), len(s.x)), most)
 			if cells == len(s.x) {
 				break
 			}
@@ -117,13 +126,16 @@ func (s *frameFit) searchActive(ctx context.Context, floor float64, progress fun
 				return best, err
 			}
 		}
-		if fields == cubic || loss > 0.5*simpler && best.weights != nil { // polishing is dear
+		if lowest = min(lowest, loss); fields == cubic || lowest > 0.5*simpler && best.weights != nil { // polishing such a law is dear, and gains little
 			continue
 		}
 		rough, enough := slices.Clone(s.weights), max(floor, activeFloor)
-		s.dispersion, simpler = 1e-6*s.change(), loss
+		s.dispersion = 1e-6 * s.change()
 		if s.blur(); s.added > 0 {
 			enough = max(floor, blurredFloor)
+		}
+		if simpler = math.Inf(1); s.unresolved {
+			simpler = loss
 		}
 		if c := s.polish(ctx, enough); c.miss < 0.6*best.miss {
 			best = c
