@@ -170,6 +170,8 @@ func (s *frameStage) correct(r *frameRun, expected []float64, model []histogram.
 		miss := overlap(s.grid, d)
 		if s.unresolved { // the lattice would show it so blurred, and a sharper miss would make steps too long
 			convolve(miss, slices.Clone(miss), bell(2*r.site.added*r.elapsed[k]/(s.h*s.h)))
+		} else if s.added > 0 {
+			floats.Scale(0.7, miss)
 		}
 		floats.SubTo(r.site.observed[k*size:][:len(s.x)], expected[k*size:][:len(s.x)], miss)
 	}

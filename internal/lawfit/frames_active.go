@@ -101,56 +101,65 @@ func (s *frameFit) searchActive(ctx context.Context, floor float64, progress fun
 	if err := s.approachActive(ctx); err != nil {
 		return best, err
 	}
-	// lowest is the least loss so far, and simpler that of the last polished law, if its diffusion was unresolved.
-	lowest, simpler := math.Inf(1), math.Inf(1)
-	for step, fields := range [][2]smoothness{constants, lines, cubic, supple} {
-		progress(0.2 * float64(step+1))
-		loss, most := 0.0, mostActiveCells
-		if fields == supple && s.Kind != langevin.RunAndTumble { // many weights times many orientations
-			most /= 2
+	// simpler is the loss of the last polished law, if its diffusion was unresolved.
+	loss, simpler := 0.0, math.Inf(1)
+	for step, fields := range [][2]smoothness{constants, lines, cubic, supple, supple} {
+		progress(0.18 * float64(step+1))
+		// A law of any shape would bend to fit the lattice's error at a wall, so at first it sees only corrected frames.
+		// That needs a cubic which is near, and failing that it starts again from the frames as they are.
+		const corrected, again, near = 3, 4, 0.015
+		if step == again && best.miss < near {
+			break
 		}
-		for s.fields = fields; ; {
-			if len(s.x) > most {
-				if s.frameStage, err = s.newStage(ctx, s.low, s.high, most); err != nil {
-					return best, err
-				}
-			}
-			if loss, err = s.anneal(ctx, s.longRun()); err != nil {
-				return best, ctx.Err()
-			}
-			cells := min(s.finerLattice(&s.lattice, s.frame(len(s.Densities)-1), len(s.x)), most)
-			if cells == len(s.x) {
-				break
-			}
-			if s.frameStage, err = s.newStage(ctx, s.low, s.high, cells); err != nil {
-				return best, err
-			}
+		if step == corrected { // it has the cubic's bumps as units
+			copy(weightsOf(s.weights, Diffusion), s.basis.withoutWaves(weightsOf(s.weights, Diffusion)))
 		}
-		if lowest = min(lowest, loss); fields == cubic || lowest > 0.5*simpler && best.weights != nil { // polishing such a law is dear, and gains little
+		if s.fields = fields; step != corrected {
+			loss, err = s.fitRoughly(ctx)
+			s.dispersion = 1e-6 * s.change()
+		} else if s.dispersion = max(s.dispersion, loss/1000); s.Kind != langevin.RunAndTumble { // many weights times many orientations
+			s.frameStage, err = s.newStage(ctx, s.low, s.high, min(len(s.x), mostActiveCells/2))
+		}
+		if err != nil {
+			return best, ctx.Err()
+		}
+		if fields == cubic || loss > 0.5*simpler && best.weights != nil { // polishing such a law is dear, and gains little
 			continue
 		}
 		rough, enough := slices.Clone(s.weights), max(floor, activeFloor)
-		s.dispersion = 1e-6 * s.change()
 		if s.blur(); s.added > 0 {
 			enough = max(floor, blurredFloor)
 		}
 		if simpler = math.Inf(1); s.unresolved {
 			simpler = loss
 		}
-		if c := s.polish(ctx, enough); c.miss < 0.6*best.miss {
-			best = c
-		}
-		if fields == constants && s.added > 0 && best.miss > enough { // a layer at a wall hides the last of D from the lattice, so try without
+		best = best.or(s.polish(ctx, enough))
+		if fields == constants && s.added > 0 && best.miss > enough && best.miss < 0.1 { // a layer at a wall hides the last of D from the lattice, so try without
 			weightsOf(s.weights, Diffusion)[constant] -= 10
-			if c := s.polish(ctx, enough); c.miss < 0.6*best.miss {
-				best = c
-			}
+			best = best.or(s.polish(ctx, enough))
 		}
 		if s.added, s.unresolved, s.weights = 0, false, rough; best.miss < enough {
 			break
 		}
 	}
 	return best, nil
+}
+
+// fitRoughly fits the frames as they are, on a lattice that it refines to suit the law, and returns the loss.
+func (s *frameFit) fitRoughly(ctx context.Context) (float64, error) {
+	for {
+		loss, err := s.anneal(ctx, s.longRun())
+		if err != nil {
+			return 0, err
+		}
+		cells := min(s.finerLattice(&s.lattice, s.frame(len(s.Densities)-1), len(s.x)), mostActiveCells)
+		if cells == len(s.x) || s.fields == supple {
+			return loss, nil
+		}
+		if s.frameStage, err = s.newStage(ctx, s.low, s.high, cells); err != nil {
+			return 0, err
+		}
+	}
 }
 
 // blur adds diffusion to the lattice if the propulsion outruns its cells, since D would otherwise have no effect on it.

@@ -33,6 +33,14 @@ type candidate struct {
 	miss    float64
 }
 
+// or keeps c unless a later and rougher law earns its place with a clearly smaller error.
+func (c candidate) or(later candidate) candidate {
+	if later.miss < 0.6*c.miss {
+		return later
+	}
+	return c
+}
+
 // Fit returns the smoothest law that reproduces the frames, and its worst L1 error in a closed loop through them.
 // An error below floor cannot be told from none. Where no particle went the frames say nothing,
 // so constants and then straight lines are kept if they do as well as a law of any shape.
@@ -72,11 +80,7 @@ func (s *frameFit) search(ctx context.Context, floor float64, progress func(floa
 				continue
 			}
 		}
-		// A rougher law must earn its place with a clearly smaller error.
-		if c := s.polish(ctx, floor); c.miss < 0.6*best.miss {
-			best = c
-		}
-		if best.miss < floor {
+		if best = best.or(s.polish(ctx, floor)); best.miss < floor {
 			break
 		}
 		progress(0.5)
@@ -168,16 +172,15 @@ func (s *frameFit) approach(ctx context.Context) (err error) {
 // A law that cannot be run is not an error, only a bad candidate.
 func (s *frameFit) polish(ctx context.Context, floor float64) candidate {
 	best, flexible := candidate{miss: math.Inf(1)}, s.fields == supple
-	if s.experiments = []experiment{s.longRun()}; s.Kind == langevin.Passive {
+	var err error
+	if s.experiments = nil; s.Kind == langevin.Passive {
 		s.experiments = s.shortRuns(s.Gap)
+		err = s.converge(ctx, 6, relative(0.1))
 	}
-	err := s.converge(ctx, 6, relative(0.1))
-	if s.Kind == langevin.Passive {
-		s.experiments = append(s.experiments, s.longRun())
-	}
-	rounds := 5
+	s.experiments = append(s.experiments, s.longRun())
+	rounds, gain := 5, 0.7
 	if s.Kind != langevin.Passive && !flexible { // few weights make a round cheap
-		rounds = 10
+		rounds, gain = 10, 0.9
 	}
 	for round := 0; round < rounds && err == nil; round++ {
 		if err = s.correctAll(ctx); err != nil {
@@ -201,7 +204,7 @@ func (s *frameFit) polish(ctx context.Context, floor float64) candidate {
 			break
 		}
 		miss := s.closedLoop(ctx)
-		gained := miss < 0.7*best.miss
+		gained := miss < gain*best.miss
 		if miss < best.miss {
 			best = candidate{slices.Clone(s.weights), miss}
 		}
