@@ -162,3 +162,18 @@ func TestSwimmersDoNotDependOnWorkers(t *testing.T) {
 	}
 	assert.Equal(t, run(1), run(3))
 }
+
+// The open end makes the lattice long, and so its cells wide beside the layer.
+func TestTheLayerAtASingleWallIsResolved(t *testing.T) {
+	floor, grid := langevin.Walls{Left: langevin.Wall{Kind: langevin.Reflecting}}, histogram.Grid{Max: 7.5, Cells: 250}
+	open := swimming(system(t, "-0.25", "0.05", 3, floor), langevin.Brownian3D, 1, 1)
+	lidded := open
+	lidded.Walls = langevin.Box(0, 12) // out of reach by then
+	s, err := fokkerplanck.NewSolver(lidded, grid, fokkerplanck.Settings{Tolerance: 5e-5})
+	require.NoError(t, err)
+	want, err := s.Reference(t.Context(), []float64{3, 6})
+	require.NoError(t, err)
+	for k, got := range solve(t, open, grid, 3, 6) {
+		assert.Less(t, histogram.L1(want[k], got), 1e-3)
+	}
+}

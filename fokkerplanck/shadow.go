@@ -4,9 +4,11 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/driftwell-sci/driftwell/histogram"
 	"github.com/driftwell-sci/driftwell/internal/chain"
 	"github.com/driftwell-sci/driftwell/langevin"
 )
@@ -67,6 +69,19 @@ func (s *state) extrapolate(shadows int, measure func(*layer) []float64) []float
 	return result
 }
 
+// splitsBadly is the L1 error of sharing a shadow's cells among the window's, where those are narrower. No extrapolation
+// takes that out. It is large in a thin layer at a wall, and shows when the fine layer's own masses are paired up.
+func (s *state) splitsBadly(coarse *layer) float64 {
+	if coarse.Width() < 1.01*s.from.window.Width() || !slices.Contains(coarse.ends[:], langevin.Reflecting) {
+		return 0
+	}
+	paired := make([]float64, coarse.Cells)
+	for i, mass := range s.fine.masses {
+		paired[i/2] += mass
+	}
+	return histogram.L1(s.from.fold(s.from.window, coarse.edges, paired), s.from.fold(s.from.window, s.fine.edges, s.fine.masses))
+}
+
 // refine splits the cells or the orientations if the shadows show too much error for the given mass, and reports whether it did.
 //
 // Where D is too small for any lattice, fronts stay sharp and the error falls only slowly. An active system then stops at a fixed size.
@@ -76,6 +91,9 @@ func (s *state) refine(mass float64) (refined bool, err error) {
 	allowed, finer := 4*s.solver.target*mass, &s.fine
 	for k := range s.shadows {
 		excess := finer.differs(&s.shadows[k].layer, s.from.domain) / allowed
+		if k == 0 && s.shadows[k].weight > 0 {
+			excess = max(excess, s.splitsBadly(&s.shadows[k].layer)/(allowed/4))
+		}
 		if finer = &s.shadows[k].layer; excess <= 1 {
 			continue
 		}

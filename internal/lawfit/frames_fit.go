@@ -178,9 +178,9 @@ func (s *frameFit) polish(ctx context.Context, floor float64) candidate {
 		err = s.converge(ctx, 6, relative(0.1))
 	}
 	s.experiments = append(s.experiments, s.longRun())
-	rounds, gain := 5, 0.7
+	rounds, gain, goal := 5, 0.7, floor/3
 	if s.Kind != langevin.Passive && !flexible { // few weights make a round cheap
-		rounds, gain = 10, 0.9
+		rounds, gain, goal = 10, 0.9, 1e-4
 	}
 	for round := 0; round < rounds && err == nil; round++ {
 		if err = s.correctAll(ctx); err != nil {
@@ -208,7 +208,7 @@ func (s *frameFit) polish(ctx context.Context, floor float64) candidate {
 		if miss < best.miss {
 			best = candidate{slices.Clone(s.weights), miss}
 		}
-		if round > 0 && (!gained || miss < floor/3) || !flexible && miss > 100*floor {
+		if round > 0 && (!gained || miss < goal) || !flexible && miss > 100*floor {
 			break
 		}
 	}
