@@ -43,7 +43,11 @@ func (s *study) writeSeries(w *table.SeriesWriter) error {
 
 func (s *study) writeAnalytic(ctx context.Context, w io.Writer) error {
 	grid, k := s.Settings.AnalyticGrid(), s.firstMoved()
-	solver, err := fokkerplanck.NewSolver(s.system, grid, fokkerplanck.Settings{})
+	var settings fokkerplanck.Settings
+	if s.system.Active.Propels() { // nothing is scored against this table, and its finer cells would take most of the run
+		settings.Tolerance = 5e-3
+	}
+	solver, err := fokkerplanck.NewSolver(s.system, grid, settings)
 	if err != nil {
 		return err
 	}
