@@ -14,11 +14,12 @@
 //
 // A [System] states the problem, with its [Start] and [Walls], and the other packages take the same value.
 // Its fields are constants, polynomials, tables, Go functions or, with the
-// subpackage formula, text. There are four ways to run it, which give the same paths:
+// subpackage formula, text. These ways to run it give the same paths:
 //
 //   - [Frames] streams positions, in memory that does not grow with the number of frames.
 //   - [Histograms] bins them as they are made, in memory that does not grow with the number of particles.
 //   - [Record] fills a buffer of the caller's.
+//   - [RecordTracks] keeps them particle by particle, as a microscope would, for learning from.
 //   - [Exits] gives the time and the wall at which each particle is absorbed.
 //
 // # Reproducibility

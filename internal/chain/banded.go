@@ -1,9 +1,8 @@
 package chain
 
 import (
-	"slices"
-
 	"fmt"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -35,8 +34,7 @@ func (b *banded) lay(c *Chain, shift, scale float64) (excess []float64, err erro
 	if float64(states)*float64(2*b.width+1) > mostBandEntries {
 		return nil, fmt.Errorf("%d cells with %d orientations each are too many to solve for", cells, count)
 	}
-	b.places, b.entries, excess = b.places[:0], resized(b.entries, size), make([]float64, states+b.width)
-	clear(b.entries)
+	b.places, b.entries, excess = b.places[:0], zeros(b.entries, size), make([]float64, states+b.width)
 	for state := range states {
 		place := state % cells
 		if c.Ring {
@@ -80,8 +78,7 @@ func (b *banded) factor(c *Chain, shift, scale float64) error {
 // solve replaces the masses of the states with the solution for them.
 func (b *banded) solve(masses []float64) {
 	w := b.width
-	b.unknowns = resized(b.unknowns, len(masses)+2*w)
-	clear(b.unknowns)
+	b.unknowns = zeros(b.unknowns, len(masses)+2*w)
 	x := b.unknowns[w:]
 	for state, j := range b.places {
 		x[j] = masses[state] + floor

@@ -70,7 +70,7 @@ func (v *convolver) convolve(c *Chain, p []float64, t, least float64) []float64 
 
 // zeros returns n of them, in the given memory if they fit.
 func zeros(memory []float64, n int) []float64 {
-	memory = slices.Grow(memory[:0], n)[:n]
+	memory = resized(memory, n)
 	clear(memory)
 	return memory
 }

@@ -79,7 +79,7 @@ func (f *trackFit) newBalance() *balance {
 // peaks at 0.41 times the propulsion's diffusion, where τ is 1.26 persistence times.
 func (s *sample) guessActivity(diffusion float64) langevin.Activity {
 	decay, added := 4*diffusion/(s.spread*s.spread), 0.0
-	for rows := 1; rows < s.typicalRows()/2; rows *= 2 {
+	for rows, most := 1, s.typicalRows()/2; rows < most; rows *= 2 {
 		var product, squares, count float64
 		s.eachPair(2*rows+1, func(from, to int) {
 			step := func(row int) float64 {

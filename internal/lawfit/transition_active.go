@@ -29,9 +29,10 @@ func (p *pairing) activate(t *transition, h *heap, node int, std float64) (low, 
 
 	// A trap makes the steps narrower than their spread suggests, and forgets what happened early in them.
 	centre := t.from + mean
-	stiffness := max(-p.driftSlope(centre-std, centre+std), -p.driftSlope(centre-1.5*std, centre-std/2), -p.driftSlope(centre+std/2, centre+1.5*std), 0)
+	central := -p.driftSlope(centre-std, centre+std)
+	stiffness := max(central, -p.driftSlope(centre-1.5*std, centre-std/2), -p.driftSlope(centre+std/2, centre+1.5*std), 0)
 	layer := min(p.diffusion/p.speed, math.Sqrt(p.diffusion/stiffness)/5)
-	t.relaxation = max(-p.driftSlope(centre-std, centre+std)*t.dt, stiffness*t.dt/2)
+	t.relaxation = max(central*t.dt, stiffness*t.dt/2)
 	// With less diffusion than this, the few orientations that stand for a Brownian particle's would show as separate peaks.
 	var blending float64
 	if a := p.activity; a.Kind != langevin.RunAndTumble {

@@ -92,7 +92,7 @@ func (e *emitter) boxMuller(dst, state reg.Register, unroll int) {
 	// The slow square roots are likewise spread among the angle's steps. With a random
 	// sign on the radius, half a turn is enough and the angle needs no range reduction.
 	root := inTurn(unroll, func(i int) {
-		radii[i : i+1].store(e.xor(e.sqrt(squares[i:i+1]), e.apply(VANDPS, radii[i:i+1], e.signBit())))
+		radii[i : i+1].store(e.xor(e.sqrt(squares.only(i)), e.apply(VANDPS, radii[i:i+1], e.signBit())))
 	})
 	root()
 	angle := e.mul(e.apply(VCVTDQ2PS, angles), e.constant(0x1p-31)) // in quarter turns

@@ -59,7 +59,7 @@ func eulerPolynomial(e *emitter) {
 			position := c.load(x)
 			move := shift(position)
 			for i := range move { // one at a time, which leaves AVX2 enough registers
-				e.accumulate(move[i:i+1], c.loadSingle(noise, i), amplitude)
+				e.accumulate(move.only(i), c.loadSingle(noise, i), amplitude)
 				VADDPD(move[i], position[i], position[i])
 			}
 			c.store(x, position)
