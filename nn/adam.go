@@ -101,7 +101,7 @@ func (a *adam[T]) measure(samples []int, training bool) float64 {
 		}
 		a.team.Run(a.shares, a.runShare)
 	} else {
-		a.whole.prepare(a.model, a.objective.Derivatives, n)
+		a.prepare(&a.whole, n)
 		a.run(n*a.inputs >= sharedValues, n, a.runLoad)
 		a.whole.forward(a.dropout(0))
 		a.run(n*a.output().Width >= sharedValues, n, a.runScore)
@@ -126,9 +126,12 @@ func (a *adam[T]) dropout(share int) *rand.PCG {
 	return random
 }
 
+func (a *adam[T]) prepare(t *tape[T], rows int) {
+	t.prepare(a.model, a.objective.Derivatives, a.objective.InputDerivatives != nil, rows)
+}
+
 func (a *adam[T]) loadRow(t *tape[T], worker, row, place int) {
-	a.objective.Input(a.desks[worker].input, a.samples[place])
-	t.load(row, a.desks[worker].input)
+	t.ask(a.desks[worker], &a.objective, row, a.samples[place])
 }
 
 func (a *adam[T]) scoreRow(t *tape[T], worker, row, place int) {
@@ -141,7 +144,7 @@ func (a *adam[T]) measureShare(worker, index int) {
 	random := a.dropout(index)
 	begin, end := index*a.shareRows, min((index+1)*a.shareRows, len(a.samples))
 	for first := begin; first < end; first += chunkRows {
-		t.prepare(a.model, a.objective.Derivatives, min(chunkRows, end-first))
+		a.prepare(t, min(chunkRows, end-first))
 		for row := range t.rows {
 			a.loadRow(t, worker, row, first+row)
 		}

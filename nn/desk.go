@@ -6,20 +6,20 @@ import (
 
 // A desk is where one worker passes single samples between a tape and the caller's float64.
 type desk struct {
-	input            []float64
-	streams          []float64 // of output, then of gradient
-	output, gradient Jet
-	_                [64]byte // keeps workers off each other's cache lines
+	inputs, streams         []float64 // of input; of output, then of gradient
+	input, output, gradient Jet
+	_                       [64]byte // keeps workers off each other's cache lines
 }
 
 func newDesk(g *graph, derivatives []Derivative) *desk {
 	const line = 8
-	width := g.output().Width
-	size := countStreams(derivatives) * width
+	width, count := g.output().Width, countStreams(derivatives)
+	size := count * width
 	d := &desk{
-		input: make([]float64, g.inputs, g.inputs+line), streams: make([]float64, 2*size, 2*size+line),
-		output: newJet(derivatives), gradient: newJet(derivatives),
+		inputs: make([]float64, count*g.inputs, count*g.inputs+line), streams: make([]float64, 2*size, 2*size+line),
+		input: newJet(derivatives), output: newJet(derivatives), gradient: newJet(derivatives),
 	}
+	d.input.point(derivatives, d.inputs, g.inputs)
 	d.output.point(derivatives, d.streams, width)
 	d.gradient.point(derivatives, d.streams[size:], width)
 	return d
@@ -28,11 +28,12 @@ func newDesk(g *graph, derivatives []Derivative) *desk {
 // fewValues is the length below which a loop converts faster than a kernel is called.
 const fewValues = 8
 
-// load sets the inputs of one row.
-func (t *tape[T]) load(row int, input []float64) {
+// load sets the inputs of one row, in as many streams as are given.
+func (t *tape[T]) load(row int, streams []float64) {
 	for i := range t.nodes {
-		if n := &t.nodes[i]; n.isInput() {
-			if to, from := t.row(i, t.records[i].out, 0, row), input[n.offset:][:n.Width]; len(to) >= fewValues {
+		n := &t.nodes[i]
+		for stream := 0; n.isInput() && stream*t.inputs < len(streams); stream++ {
+			if to, from := t.row(i, t.records[i].out, stream, row), streams[stream*t.inputs+n.offset:][:n.Width]; len(to) >= fewValues {
 				t.ops.Narrow(to, from)
 			} else {
 				for k, value := range from {
@@ -41,6 +42,20 @@ func (t *tape[T]) load(row int, input []float64) {
 			}
 		}
 	}
+}
+
+// ask loads one row with a sample of the objective.
+func (t *tape[T]) ask(d *desk, objective *Objective, row, sample int) {
+	if objective.Input(d.input.Value, sample); objective.InputDerivatives == nil {
+		t.load(row, d.input.Value)
+		return
+	}
+	clear(d.inputs[t.inputs:])
+	for k, derivative := range objective.Derivatives {
+		d.input.First[k][derivative.Input] = 1
+	}
+	objective.InputDerivatives(d.input, sample)
+	t.load(row, d.inputs)
 }
 
 // score returns the loss of one row, and seeds the backward pass with weight times its gradient.

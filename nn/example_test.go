@@ -75,3 +75,38 @@ func ExampleObjective() {
 	fmt.Printf("y(1) = %.2f, exp(-1) = %.2f\n", y[0], math.Exp(-1))
 	// Output: y(1) = 0.37, exp(-1) = 0.37
 }
+
+// The heat equation's residual u_xx - u_t costs no more than u_xx alone, if the second derivative carries both terms.
+func ExampleObjective_inputDerivatives() {
+	const x, t = 0, 1
+	objective := nn.Objective{
+		Input:            func(dst []float64, _ int) { dst[x], dst[t] = 0.3, 0.1 },
+		Derivatives:      []nn.Derivative{{Input: x, Second: true}},
+		InputDerivatives: func(input nn.Jet, _ int) { input.Second[0][t] = -1 },
+		Loss: func(gradient, u nn.Jet, _ int) float64 {
+			residual := u.Second[0][0]
+			gradient.Second[0][0] = 2 * residual
+			return residual * residual
+		},
+	}
+	network, err := nn.New(nn.Dense(2, nn.Layers(nn.Tanh, 16)...).Then(nn.Layer{Width: 1}), nn.Options{Seed: 1})
+	if err != nil {
+		log.Fatal(err)
+	}
+	trainer, err := nn.NewTrainer(network, objective, nn.Settings{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	together, err := trainer.Loss([]int{0})
+	trainer.Close()
+	if err != nil {
+		log.Fatal(err)
+	}
+	u, err := network.Differentiate([]float64{0.3, 0.1}, nn.Derivative{Input: x, Second: true}, nn.Derivative{Input: t})
+	if err != nil {
+		log.Fatal(err)
+	}
+	apart := u.Second[0][0] - u.First[1][0]
+	fmt.Printf("%.3f\n", together/(apart*apart))
+	// Output: 1.000
+}

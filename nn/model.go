@@ -172,9 +172,9 @@ func (m *model[T]) evaluate(dst, x []float64, derivatives []Derivative, nodes []
 		t := m.tapes.Get()
 		defer m.tapes.Put(t)
 		first := chunk * chunkRows
-		t.prepare(m, derivatives, min(chunkRows, samples-first))
+		t.prepare(m, derivatives, false, min(chunkRows, samples-first))
 		for row := range t.rows {
-			t.load(row, x[(first+row)*m.inputs:])
+			t.load(row, x[(first+row)*m.inputs:][:m.inputs])
 		}
 		t.forward(nil)
 		for stream := range countStreams(derivatives) {

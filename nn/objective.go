@@ -7,6 +7,11 @@ type Objective struct {
 	Input func(dst []float64, sample int)
 	// Derivatives lists those that Loss needs.
 	Derivatives []Derivative
+	// InputDerivatives, if not nil, may change the derivatives of a sample's inputs, from which
+	// the chain rule gives those of its outputs. First[k] starts as 1 in the input of the k-th
+	// derivative and all else as 0. It serves for inputs that are functions of x, such as sin x,
+	// and to spare derivatives: adding c to Second[k][j] adds c·∂u/∂xⱼ to the outputs' Second[k].
+	InputDerivatives func(input Jet, sample int)
 	// Loss returns the loss of one sample, and writes its derivative in each
 	// part of output to the same part of gradient, which starts as zeros.
 	Loss func(gradient, output Jet, sample int) float64

@@ -29,9 +29,9 @@ func (m *model[T]) gradients(dst []float64, stride int, x []float64, weights [][
 	samples, last, width := len(x)/m.inputs, len(m.nodes)-1, m.output().Width
 	var outer []T
 	for first := 0; first < samples; first += chunkRows {
-		t.prepare(m, derivatives, min(chunkRows, samples-first))
+		t.prepare(m, derivatives, false, min(chunkRows, samples-first))
 		for row := range t.rows {
-			t.load(row, x[(first+row)*m.inputs:])
+			t.load(row, x[(first+row)*m.inputs:][:m.inputs])
 		}
 		t.forward(nil)
 		clear(t.records[last].delta)

@@ -21,6 +21,7 @@ const sharedLines = 1 << 15
 type tape[T kernel.Float] struct {
 	*model[T]
 	derivatives    []Derivative
+	given          bool // the inputs come with their derivatives, so all of them have streams
 	rows, capacity int
 	records        []record[T] // one for each node
 	dropping       bool
@@ -42,8 +43,8 @@ type record[T kernel.Float] struct {
 }
 
 // prepare sizes the tape for a chunk, keeping its memory if it can.
-func (t *tape[T]) prepare(m *model[T], derivatives []Derivative, rows int) {
-	if rows <= t.capacity && slices.Equal(derivatives, t.derivatives) {
+func (t *tape[T]) prepare(m *model[T], derivatives []Derivative, given bool, rows int) {
+	if rows <= t.capacity && given == t.given && slices.Equal(derivatives, t.derivatives) {
 		if rows != t.rows {
 			t.rows = rows
 			t.seedDerivatives()
@@ -51,12 +52,12 @@ func (t *tape[T]) prepare(m *model[T], derivatives []Derivative, rows int) {
 		return
 	}
 	defer t.seedDerivatives()
-	*t = tape[T]{model: m, derivatives: slices.Clone(derivatives), rows: rows, capacity: rows, records: make([]record[T], len(m.nodes)), team: t.team}
+	*t = tape[T]{model: m, derivatives: slices.Clone(derivatives), given: given, rows: rows, capacity: rows, records: make([]record[T], len(m.nodes)), team: t.team}
 	t.runProduct = t.multiplyPanels
 	for i, n := range m.nodes {
 		r, size := &t.records[i], rows*m.layers[i].stride
 		r.streams = 1
-		if slices.ContainsFunc(derivatives, n.holds) || slices.ContainsFunc(n.sources, func(s int) bool { return t.records[s].streams > 1 }) {
+		if given || slices.ContainsFunc(derivatives, n.holds) || slices.ContainsFunc(n.sources, func(s int) bool { return t.records[s].streams > 1 }) {
 			r.streams = countStreams(derivatives)
 		}
 		r.sum = kernel.Aligned[T](r.streams * size)

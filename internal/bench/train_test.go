@@ -58,12 +58,32 @@ func regression(batch int, widths ...int) func(*testing.B) {
 	}
 }
 
-// residual trains u(x, t) on the loss (u_t + u_x - u_xx)².
+// residualPoints is the batch on which u(x, t) is trained with the loss (u_t + u_x - u_xx)².
+const residualPoints = 1024
+
+func trainResidual(b *testing.B, objective nn.Objective) {
+	b.Helper()
+	points := rows(trainSteps*residualPoints, 2, rand.New(rand.NewPCG(1, 0)).Float64)
+	objective.Input = func(dst []float64, sample int) { copy(dst, points[sample]) }
+	train(b, nn.Tanh, []int{2, 64, 64, 64, 1}, residualPoints, objective)
+}
+
+// residual carries u_xx - u_t as one derivative.
 func residual(b *testing.B) {
-	const batch = 1024
-	points := rows(trainSteps*batch, 2, rand.New(rand.NewPCG(1, 0)).Float64)
-	train(b, nn.Tanh, []int{2, 64, 64, 64, 1}, batch, nn.Objective{
-		Input:       func(dst []float64, sample int) { copy(dst, points[sample]) },
+	trainResidual(b, nn.Objective{
+		Derivatives:      []nn.Derivative{{Input: 0, Second: true}},
+		InputDerivatives: func(input nn.Jet, _ int) { input.Second[0][1] = -1 },
+		Loss: func(gradient, u nn.Jet, _ int) float64 {
+			r := u.First[0][0] - u.Second[0][0]
+			gradient.First[0][0], gradient.Second[0][0] = 2*r, -2*r
+			return r * r
+		},
+	})
+}
+
+// BenchmarkResidualTermByTerm carries each derivative by itself, as the peers do.
+func BenchmarkResidualTermByTerm(b *testing.B) {
+	trainResidual(b, nn.Objective{
 		Derivatives: []nn.Derivative{{Input: 0, Second: true}, {Input: 1}},
 		Loss: func(gradient, u nn.Jet, _ int) float64 {
 			r := u.First[1][0] + u.First[0][0] - u.Second[0][0]
