@@ -56,16 +56,25 @@ const bandRows = 8
 
 func (o *Operator) bands() int { return max(o.Count()/bandRows, 1) }
 
+// together is the most hops that [Operator.hop] takes at once: one, if anything must be done between them.
+func (o *Operator) together() int {
+	if o.leaks || o.Ring || o.Count() > 1 {
+		return 1
+	}
+	return 64
+}
+
 // hop sets one band of the states of the vector dst to (I + L/rate)·p + weight·source.
-func (o *Operator) hop(dst, p, source []float64, weight float64, band int) {
+// With several weights, it goes back and forth between the vectors as [kernel.Hop] does.
+func (o *Operator) hop(dst, p, source, weights []float64, band int) {
 	masses, next := Cells(p), Cells(dst)
 	n, low, high := len(source)/o.Count(), band*o.Count()/o.bands(), (band+1)*o.Count()/o.bands()
 	from, to := low*n, high*n
 	if o.Count() == 1 {
-		kernel.Hop(next, p, o.fromLeft, o.stay, o.fromRight, source, weight)
+		kernel.Hop(dst, p, o.fromLeft, o.stay, o.fromRight, source, weights)
 	} else {
 		kernel.HopAndTurn(next[from:to], p[from:to+2], o.fromLeft[from:to], o.stay[from:to], o.fromRight[from:to], source[from:to],
-			o.fromBelow[low:high-1], o.fromAbove[low:high-1], weight)
+			o.fromBelow[low:high-1], o.fromAbove[low:high-1], weights[0])
 	}
 	if low > 0 {
 		kernel.Float64.AddScaled(next[from:from+n], masses[from-n:from], o.fromBelow[low-1])

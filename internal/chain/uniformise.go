@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -47,8 +46,9 @@ func (u *uniformiser) exp(ctx context.Context, o *Operator, p []float64, t float
 		u.sum, u.next = NewVector(n), NewVector(n)
 	}
 	clear(u.sum)
-	var left, right, weight float64
-	hop := func(_, band int) { o.hop(u.next, u.sum, Cells(p), weight, band) }
+	var left, right float64
+	var weights []float64
+	hop := func(_, band int) { o.hop(u.next, u.sum, Cells(p), weights, band) }
 	run := func() {
 		for band := range o.bands() {
 			hop(0, band)
@@ -60,17 +60,19 @@ func (u *uniformiser) exp(ctx context.Context, o *Operator, p []float64, t float
 		defer workers.Close()
 		run = func() { workers.Run(o.bands(), hop) }
 	}
-	for k := range slices.Backward(u.weights) { // Horner's rule
-		if k%64 == 0 && ctx.Err() != nil {
+	for end, together := len(u.weights), o.together(); end > 0; end -= len(weights) { // Horner's rule
+		first := (end - 1) / together * together
+		if first%64 == 0 && ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 		if o.leaks {
 			l, r := o.Leaks(Cells(u.sum))
 			left, right = left+l, right+r
 		}
-		weight = u.weights[k]
-		run()
-		u.sum, u.next = u.next, u.sum
+		weights = u.weights[first:end]
+		if run(); len(weights)%2 == 1 {
+			u.sum, u.next = u.next, u.sum
+		}
 	}
 	u.sum[0], u.sum[n+1] = p[0]+left/o.rate, p[n+1]+right/o.rate
 	return u.sum, nil

@@ -38,7 +38,7 @@ func outsideF64AVX2(x []float64, low float64, high float64) uint64
 func slotsF64AVX2(dst []int32, x []float64, low float64, scale float64, cells float64, margin float64)
 
 //go:noescape
-func hopF64AVX2(dst []float64, src []float64, fromLeft []float64, stay []float64, fromRight []float64, source []float64, weight float64)
+func hopF64AVX2(dst []float64, src []float64, fromLeft []float64, stay []float64, fromRight []float64, source []float64, weights []float64)
 
 //go:noescape
 func hopAndTurnF64AVX2(dst []float64, src []float64, fromLeft []float64, stay []float64, fromRight []float64, source []float64, up []float64, down []float64, cells int, weight float64)

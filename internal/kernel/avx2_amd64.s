@@ -2385,125 +2385,138 @@ GLOBL bits7fffffffffffffff<>(SB), RODATA|NOPTR, $8
 DATA bits0000000000000000<>+0(SB)/8, $0x0000000000000000
 GLOBL bits0000000000000000<>(SB), RODATA|NOPTR, $8
 
-// func hopF64AVX2(dst []float64, src []float64, fromLeft []float64, stay []float64, fromRight []float64, source []float64, weight float64)
+// func hopF64AVX2(dst []float64, src []float64, fromLeft []float64, stay []float64, fromRight []float64, source []float64, weights []float64)
 // Requires: AVX, FMA3
-TEXT ·hopF64AVX2(SB), NOSPLIT, $8-152
-	VSTMXCSR     (SP)
-	MOVL         (SP), AX
-	ORL          $0x00008040, AX
-	MOVL         AX, 4(SP)
-	VLDMXCSR     4(SP)
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         src_base+24(FP), CX
-	MOVQ         source_base+120(FP), DX
-	MOVQ         fromLeft_base+48(FP), BX
-	MOVQ         stay_base+72(FP), SI
-	MOVQ         fromRight_base+96(FP), DI
-	VBROADCASTSD weight+144(FP), Y0
-	MOVQ         dst_len+8(FP), R8
-	XORQ         R9, R9
-	CMPQ         R8, $0x10
-	JL           done2
+TEXT ·hopF64AVX2(SB), NOSPLIT, $8-168
+	VSTMXCSR (SP)
+	MOVL     (SP), AX
+	ORL      $0x00008040, AX
+	MOVL     AX, 4(SP)
+	VLDMXCSR 4(SP)
+	MOVQ     dst_base+0(FP), AX
+	MOVQ     src_base+24(FP), CX
+	MOVQ     source_base+120(FP), DX
+	MOVQ     fromLeft_base+48(FP), BX
+	MOVQ     stay_base+72(FP), SI
+	MOVQ     fromRight_base+96(FP), DI
+	MOVQ     weights_base+144(FP), R8
+	MOVQ     weights_len+152(FP), R9
+	CMPQ     R9, $0x01
+	JL       done2
 
 loop1:
-	VMOVUPS     (DX)(R9*8), Y1
-	VMOVUPS     32(DX)(R9*8), Y2
-	VMOVUPS     64(DX)(R9*8), Y3
-	VMOVUPS     96(DX)(R9*8), Y4
+	VBROADCASTSD -8(R8)(R9*8), Y0
+	LEAQ         8(AX), R10
+	MOVQ         stay_len+80(FP), R11
+	XORQ         R12, R12
+	CMPQ         R11, $0x10
+	JL           done4
+
+loop3:
+	VMOVUPS     (DX)(R12*8), Y1
+	VMOVUPS     32(DX)(R12*8), Y2
+	VMOVUPS     64(DX)(R12*8), Y3
+	VMOVUPS     96(DX)(R12*8), Y4
 	VMULPD      Y0, Y1, Y1
 	VMULPD      Y0, Y2, Y2
 	VMULPD      Y0, Y3, Y3
 	VMULPD      Y0, Y4, Y4
-	VMOVUPS     (BX)(R9*8), Y5
-	VMOVUPS     32(BX)(R9*8), Y6
-	VMOVUPS     64(BX)(R9*8), Y7
-	VMOVUPS     96(BX)(R9*8), Y8
-	VMOVUPS     (CX)(R9*8), Y9
-	VMOVUPS     32(CX)(R9*8), Y10
-	VMOVUPS     64(CX)(R9*8), Y11
-	VMOVUPS     96(CX)(R9*8), Y12
+	VMOVUPS     (BX)(R12*8), Y5
+	VMOVUPS     32(BX)(R12*8), Y6
+	VMOVUPS     64(BX)(R12*8), Y7
+	VMOVUPS     96(BX)(R12*8), Y8
+	VMOVUPS     (CX)(R12*8), Y9
+	VMOVUPS     32(CX)(R12*8), Y10
+	VMOVUPS     64(CX)(R12*8), Y11
+	VMOVUPS     96(CX)(R12*8), Y12
 	VFMADD231PD Y9, Y5, Y1
 	VFMADD231PD Y10, Y6, Y2
 	VFMADD231PD Y11, Y7, Y3
 	VFMADD231PD Y12, Y8, Y4
-	VMOVUPS     (SI)(R9*8), Y5
-	VMOVUPS     32(SI)(R9*8), Y6
-	VMOVUPS     64(SI)(R9*8), Y7
-	VMOVUPS     96(SI)(R9*8), Y8
-	VMOVUPS     8(CX)(R9*8), Y9
-	VMOVUPS     40(CX)(R9*8), Y10
-	VMOVUPS     72(CX)(R9*8), Y11
-	VMOVUPS     104(CX)(R9*8), Y12
+	VMOVUPS     (SI)(R12*8), Y5
+	VMOVUPS     32(SI)(R12*8), Y6
+	VMOVUPS     64(SI)(R12*8), Y7
+	VMOVUPS     96(SI)(R12*8), Y8
+	VMOVUPS     8(CX)(R12*8), Y9
+	VMOVUPS     40(CX)(R12*8), Y10
+	VMOVUPS     72(CX)(R12*8), Y11
+	VMOVUPS     104(CX)(R12*8), Y12
 	VFMADD231PD Y9, Y5, Y1
 	VFMADD231PD Y10, Y6, Y2
 	VFMADD231PD Y11, Y7, Y3
 	VFMADD231PD Y12, Y8, Y4
-	VMOVUPS     (DI)(R9*8), Y5
-	VMOVUPS     32(DI)(R9*8), Y6
-	VMOVUPS     64(DI)(R9*8), Y7
-	VMOVUPS     96(DI)(R9*8), Y8
-	VMOVUPS     16(CX)(R9*8), Y9
-	VMOVUPS     48(CX)(R9*8), Y10
-	VMOVUPS     80(CX)(R9*8), Y11
-	VMOVUPS     112(CX)(R9*8), Y12
+	VMOVUPS     (DI)(R12*8), Y5
+	VMOVUPS     32(DI)(R12*8), Y6
+	VMOVUPS     64(DI)(R12*8), Y7
+	VMOVUPS     96(DI)(R12*8), Y8
+	VMOVUPS     16(CX)(R12*8), Y9
+	VMOVUPS     48(CX)(R12*8), Y10
+	VMOVUPS     80(CX)(R12*8), Y11
+	VMOVUPS     112(CX)(R12*8), Y12
 	VFMADD231PD Y9, Y5, Y1
 	VFMADD231PD Y10, Y6, Y2
 	VFMADD231PD Y11, Y7, Y3
 	VFMADD231PD Y12, Y8, Y4
-	VMOVUPS     Y1, (AX)(R9*8)
-	VMOVUPS     Y2, 32(AX)(R9*8)
-	VMOVUPS     Y3, 64(AX)(R9*8)
-	VMOVUPS     Y4, 96(AX)(R9*8)
-	ADDQ        $0x10, R9
-	SUBQ        $0x10, R8
-	CMPQ        R8, $0x10
-	JGE         loop1
-
-done2:
-	CMPQ R8, $0x04
-	JL   done4
-
-loop3:
-	VMOVUPS     (DX)(R9*8), Y1
-	VMULPD      Y0, Y1, Y1
-	VMOVUPS     (BX)(R9*8), Y2
-	VMOVUPS     (CX)(R9*8), Y3
-	VFMADD231PD Y3, Y2, Y1
-	VMOVUPS     (SI)(R9*8), Y2
-	VMOVUPS     8(CX)(R9*8), Y3
-	VFMADD231PD Y3, Y2, Y1
-	VMOVUPS     (DI)(R9*8), Y2
-	VMOVUPS     16(CX)(R9*8), Y3
-	VFMADD231PD Y3, Y2, Y1
-	VMOVUPS     Y1, (AX)(R9*8)
-	ADDQ        $0x04, R9
-	SUBQ        $0x04, R8
-	CMPQ        R8, $0x04
+	VMOVUPS     Y1, (R10)(R12*8)
+	VMOVUPS     Y2, 32(R10)(R12*8)
+	VMOVUPS     Y3, 64(R10)(R12*8)
+	VMOVUPS     Y4, 96(R10)(R12*8)
+	ADDQ        $0x10, R12
+	SUBQ        $0x10, R11
+	CMPQ        R11, $0x10
 	JGE         loop3
 
 done4:
-	CMPQ R8, $0x01
+	CMPQ R11, $0x04
 	JL   done6
 
 loop5:
-	VBROADCASTSD (DX)(R9*8), Y1
-	VMULPD       Y0, Y1, Y1
-	VBROADCASTSD (BX)(R9*8), Y2
-	VBROADCASTSD (CX)(R9*8), Y3
-	VFMADD231PD  Y3, Y2, Y1
-	VBROADCASTSD (SI)(R9*8), Y2
-	VBROADCASTSD 8(CX)(R9*8), Y3
-	VFMADD231PD  Y3, Y2, Y1
-	VBROADCASTSD (DI)(R9*8), Y2
-	VBROADCASTSD 16(CX)(R9*8), Y3
-	VFMADD231PD  Y3, Y2, Y1
-	VMOVSD       X1, (AX)(R9*8)
-	ADDQ         $0x01, R9
-	SUBQ         $0x01, R8
-	CMPQ         R8, $0x01
-	JGE          loop5
+	VMOVUPS     (DX)(R12*8), Y1
+	VMULPD      Y0, Y1, Y1
+	VMOVUPS     (BX)(R12*8), Y2
+	VMOVUPS     (CX)(R12*8), Y3
+	VFMADD231PD Y3, Y2, Y1
+	VMOVUPS     (SI)(R12*8), Y2
+	VMOVUPS     8(CX)(R12*8), Y3
+	VFMADD231PD Y3, Y2, Y1
+	VMOVUPS     (DI)(R12*8), Y2
+	VMOVUPS     16(CX)(R12*8), Y3
+	VFMADD231PD Y3, Y2, Y1
+	VMOVUPS     Y1, (R10)(R12*8)
+	ADDQ        $0x04, R12
+	SUBQ        $0x04, R11
+	CMPQ        R11, $0x04
+	JGE         loop5
 
 done6:
+	CMPQ R11, $0x01
+	JL   done8
+
+loop7:
+	VBROADCASTSD (DX)(R12*8), Y1
+	VMULPD       Y0, Y1, Y1
+	VBROADCASTSD (BX)(R12*8), Y2
+	VBROADCASTSD (CX)(R12*8), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	VBROADCASTSD (SI)(R12*8), Y2
+	VBROADCASTSD 8(CX)(R12*8), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	VBROADCASTSD (DI)(R12*8), Y2
+	VBROADCASTSD 16(CX)(R12*8), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	VMOVSD       X1, (R10)(R12*8)
+	ADDQ         $0x01, R12
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          loop7
+
+done8:
+	XCHGQ AX, CX
+	SUBQ  $0x01, R9
+	CMPQ  R9, $0x01
+	JGE   loop1
+
+done2:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET

@@ -2456,125 +2456,138 @@ GLOBL bits7fffffffffffffff<>(SB), RODATA|NOPTR, $8
 DATA bits0000000000000000<>+0(SB)/8, $0x0000000000000000
 GLOBL bits0000000000000000<>(SB), RODATA|NOPTR, $8
 
-// func hopF64AVX512(dst []float64, src []float64, fromLeft []float64, stay []float64, fromRight []float64, source []float64, weight float64)
+// func hopF64AVX512(dst []float64, src []float64, fromLeft []float64, stay []float64, fromRight []float64, source []float64, weights []float64)
 // Requires: AVX, AVX512F
-TEXT ·hopF64AVX512(SB), NOSPLIT, $8-152
-	VSTMXCSR     (SP)
-	MOVL         (SP), AX
-	ORL          $0x00008040, AX
-	MOVL         AX, 4(SP)
-	VLDMXCSR     4(SP)
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         src_base+24(FP), CX
-	MOVQ         source_base+120(FP), DX
-	MOVQ         fromLeft_base+48(FP), BX
-	MOVQ         stay_base+72(FP), SI
-	MOVQ         fromRight_base+96(FP), DI
-	VBROADCASTSD weight+144(FP), Z0
-	MOVQ         dst_len+8(FP), R8
-	XORQ         R9, R9
-	CMPQ         R8, $0x20
-	JL           done2
+TEXT ·hopF64AVX512(SB), NOSPLIT, $8-168
+	VSTMXCSR (SP)
+	MOVL     (SP), AX
+	ORL      $0x00008040, AX
+	MOVL     AX, 4(SP)
+	VLDMXCSR 4(SP)
+	MOVQ     dst_base+0(FP), AX
+	MOVQ     src_base+24(FP), CX
+	MOVQ     source_base+120(FP), DX
+	MOVQ     fromLeft_base+48(FP), BX
+	MOVQ     stay_base+72(FP), SI
+	MOVQ     fromRight_base+96(FP), DI
+	MOVQ     weights_base+144(FP), R8
+	MOVQ     weights_len+152(FP), R9
+	CMPQ     R9, $0x01
+	JL       done2
 
 loop1:
-	VMOVUPS     (DX)(R9*8), Z1
-	VMOVUPS     64(DX)(R9*8), Z2
-	VMOVUPS     128(DX)(R9*8), Z3
-	VMOVUPS     192(DX)(R9*8), Z4
+	VBROADCASTSD -8(R8)(R9*8), Z0
+	LEAQ         8(AX), R10
+	MOVQ         stay_len+80(FP), R11
+	XORQ         R12, R12
+	CMPQ         R11, $0x20
+	JL           done4
+
+loop3:
+	VMOVUPS     (DX)(R12*8), Z1
+	VMOVUPS     64(DX)(R12*8), Z2
+	VMOVUPS     128(DX)(R12*8), Z3
+	VMOVUPS     192(DX)(R12*8), Z4
 	VMULPD      Z0, Z1, Z1
 	VMULPD      Z0, Z2, Z2
 	VMULPD      Z0, Z3, Z3
 	VMULPD      Z0, Z4, Z4
-	VMOVUPS     (BX)(R9*8), Z5
-	VMOVUPS     64(BX)(R9*8), Z6
-	VMOVUPS     128(BX)(R9*8), Z7
-	VMOVUPS     192(BX)(R9*8), Z8
-	VMOVUPS     (CX)(R9*8), Z9
-	VMOVUPS     64(CX)(R9*8), Z10
-	VMOVUPS     128(CX)(R9*8), Z11
-	VMOVUPS     192(CX)(R9*8), Z12
+	VMOVUPS     (BX)(R12*8), Z5
+	VMOVUPS     64(BX)(R12*8), Z6
+	VMOVUPS     128(BX)(R12*8), Z7
+	VMOVUPS     192(BX)(R12*8), Z8
+	VMOVUPS     (CX)(R12*8), Z9
+	VMOVUPS     64(CX)(R12*8), Z10
+	VMOVUPS     128(CX)(R12*8), Z11
+	VMOVUPS     192(CX)(R12*8), Z12
 	VFMADD231PD Z9, Z5, Z1
 	VFMADD231PD Z10, Z6, Z2
 	VFMADD231PD Z11, Z7, Z3
 	VFMADD231PD Z12, Z8, Z4
-	VMOVUPS     (SI)(R9*8), Z5
-	VMOVUPS     64(SI)(R9*8), Z6
-	VMOVUPS     128(SI)(R9*8), Z7
-	VMOVUPS     192(SI)(R9*8), Z8
-	VMOVUPS     8(CX)(R9*8), Z9
-	VMOVUPS     72(CX)(R9*8), Z10
-	VMOVUPS     136(CX)(R9*8), Z11
-	VMOVUPS     200(CX)(R9*8), Z12
+	VMOVUPS     (SI)(R12*8), Z5
+	VMOVUPS     64(SI)(R12*8), Z6
+	VMOVUPS     128(SI)(R12*8), Z7
+	VMOVUPS     192(SI)(R12*8), Z8
+	VMOVUPS     8(CX)(R12*8), Z9
+	VMOVUPS     72(CX)(R12*8), Z10
+	VMOVUPS     136(CX)(R12*8), Z11
+	VMOVUPS     200(CX)(R12*8), Z12
 	VFMADD231PD Z9, Z5, Z1
 	VFMADD231PD Z10, Z6, Z2
 	VFMADD231PD Z11, Z7, Z3
 	VFMADD231PD Z12, Z8, Z4
-	VMOVUPS     (DI)(R9*8), Z5
-	VMOVUPS     64(DI)(R9*8), Z6
-	VMOVUPS     128(DI)(R9*8), Z7
-	VMOVUPS     192(DI)(R9*8), Z8
-	VMOVUPS     16(CX)(R9*8), Z9
-	VMOVUPS     80(CX)(R9*8), Z10
-	VMOVUPS     144(CX)(R9*8), Z11
-	VMOVUPS     208(CX)(R9*8), Z12
+	VMOVUPS     (DI)(R12*8), Z5
+	VMOVUPS     64(DI)(R12*8), Z6
+	VMOVUPS     128(DI)(R12*8), Z7
+	VMOVUPS     192(DI)(R12*8), Z8
+	VMOVUPS     16(CX)(R12*8), Z9
+	VMOVUPS     80(CX)(R12*8), Z10
+	VMOVUPS     144(CX)(R12*8), Z11
+	VMOVUPS     208(CX)(R12*8), Z12
 	VFMADD231PD Z9, Z5, Z1
 	VFMADD231PD Z10, Z6, Z2
 	VFMADD231PD Z11, Z7, Z3
 	VFMADD231PD Z12, Z8, Z4
-	VMOVUPS     Z1, (AX)(R9*8)
-	VMOVUPS     Z2, 64(AX)(R9*8)
-	VMOVUPS     Z3, 128(AX)(R9*8)
-	VMOVUPS     Z4, 192(AX)(R9*8)
-	ADDQ        $0x20, R9
-	SUBQ        $0x20, R8
-	CMPQ        R8, $0x20
-	JGE         loop1
-
-done2:
-	CMPQ R8, $0x08
-	JL   done4
-
-loop3:
-	VMOVUPS     (DX)(R9*8), Z1
-	VMULPD      Z0, Z1, Z1
-	VMOVUPS     (BX)(R9*8), Z2
-	VMOVUPS     (CX)(R9*8), Z3
-	VFMADD231PD Z3, Z2, Z1
-	VMOVUPS     (SI)(R9*8), Z2
-	VMOVUPS     8(CX)(R9*8), Z3
-	VFMADD231PD Z3, Z2, Z1
-	VMOVUPS     (DI)(R9*8), Z2
-	VMOVUPS     16(CX)(R9*8), Z3
-	VFMADD231PD Z3, Z2, Z1
-	VMOVUPS     Z1, (AX)(R9*8)
-	ADDQ        $0x08, R9
-	SUBQ        $0x08, R8
-	CMPQ        R8, $0x08
+	VMOVUPS     Z1, (R10)(R12*8)
+	VMOVUPS     Z2, 64(R10)(R12*8)
+	VMOVUPS     Z3, 128(R10)(R12*8)
+	VMOVUPS     Z4, 192(R10)(R12*8)
+	ADDQ        $0x20, R12
+	SUBQ        $0x20, R11
+	CMPQ        R11, $0x20
 	JGE         loop3
 
 done4:
-	CMPQ R8, $0x01
+	CMPQ R11, $0x08
 	JL   done6
 
 loop5:
-	VBROADCASTSD (DX)(R9*8), Z1
-	VMULPD       Z0, Z1, Z1
-	VBROADCASTSD (BX)(R9*8), Z2
-	VBROADCASTSD (CX)(R9*8), Z3
-	VFMADD231PD  Z3, Z2, Z1
-	VBROADCASTSD (SI)(R9*8), Z2
-	VBROADCASTSD 8(CX)(R9*8), Z3
-	VFMADD231PD  Z3, Z2, Z1
-	VBROADCASTSD (DI)(R9*8), Z2
-	VBROADCASTSD 16(CX)(R9*8), Z3
-	VFMADD231PD  Z3, Z2, Z1
-	VMOVSD       X1, (AX)(R9*8)
-	ADDQ         $0x01, R9
-	SUBQ         $0x01, R8
-	CMPQ         R8, $0x01
-	JGE          loop5
+	VMOVUPS     (DX)(R12*8), Z1
+	VMULPD      Z0, Z1, Z1
+	VMOVUPS     (BX)(R12*8), Z2
+	VMOVUPS     (CX)(R12*8), Z3
+	VFMADD231PD Z3, Z2, Z1
+	VMOVUPS     (SI)(R12*8), Z2
+	VMOVUPS     8(CX)(R12*8), Z3
+	VFMADD231PD Z3, Z2, Z1
+	VMOVUPS     (DI)(R12*8), Z2
+	VMOVUPS     16(CX)(R12*8), Z3
+	VFMADD231PD Z3, Z2, Z1
+	VMOVUPS     Z1, (R10)(R12*8)
+	ADDQ        $0x08, R12
+	SUBQ        $0x08, R11
+	CMPQ        R11, $0x08
+	JGE         loop5
 
 done6:
+	CMPQ R11, $0x01
+	JL   done8
+
+loop7:
+	VBROADCASTSD (DX)(R12*8), Z1
+	VMULPD       Z0, Z1, Z1
+	VBROADCASTSD (BX)(R12*8), Z2
+	VBROADCASTSD (CX)(R12*8), Z3
+	VFMADD231PD  Z3, Z2, Z1
+	VBROADCASTSD (SI)(R12*8), Z2
+	VBROADCASTSD 8(CX)(R12*8), Z3
+	VFMADD231PD  Z3, Z2, Z1
+	VBROADCASTSD (DI)(R12*8), Z2
+	VBROADCASTSD 16(CX)(R12*8), Z3
+	VFMADD231PD  Z3, Z2, Z1
+	VMOVSD       X1, (R10)(R12*8)
+	ADDQ         $0x01, R12
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          loop7
+
+done8:
+	XCHGQ AX, CX
+	SUBQ  $0x01, R9
+	CMPQ  R9, $0x01
+	JGE   loop1
+
+done2:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET

@@ -26,7 +26,7 @@ func BenchmarkKernel(b *testing.B) {
 			{"euler-constant", n, func() { c.eulerPolynomial(x[:n], noise, zero[:1], 0) }},
 			{"euler-cubic", n, func() { c.eulerPolynomial(x[:n], noise, zero[:4], 0) }},
 			{"slots", n, func() { c.slots(indices, y, -1, 3, 10, 1e-9) }},
-			{"hop", n, func() { c.hop(y, x, zero, zero, zero, zero, 1) }},
+			{"hop", n, func() { c.hop(y, x[:n], zero[2:], zero[2:], zero[2:], zero[2:], zero[:1]) }},
 			{"adam", n, func() { c.f32.Adam(value, slope, left.Data[:n], noise, AdamStep{0.9, 0.999, 1e-3, 1e-8, 1}) }},
 			{"gelu", n, func() { c.f32.GELU(Derivatives[float32]{Value: value, First: slope}, noise) }},
 			{"tanh", n, func() { c.f32.Tanh(Derivatives[float32]{Value: value, First: slope}, noise) }},

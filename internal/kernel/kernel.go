@@ -28,7 +28,7 @@ type set struct {
 	eulerGeneral    func(x []float64, noise []float32, drift, diffusion []float64, dt float64)
 	within          func(x []float64, low, high float64) bool
 	slots           func(dst []int32, x []float64, low, scale, cells, margin float64)
-	hop             func(dst, src, fromLeft, stay, fromRight, source []float64, weight float64)
+	hop             func(dst, src, fromLeft, stay, fromRight, source, weights []float64)
 	hopAndTurn      func(dst, src, fromLeft, stay, fromRight, source, up, down []float64, cells int, weight float64)
 	turn            func(c, noise []float32, amplitude, shrink float32)
 	outside         func(x []float64, low, high float64) uint64

@@ -111,7 +111,7 @@ func TestWrappersRefuseShortSlices(t *testing.T) {
 		"normals, short state":     func() { Normals(make([]float32, 32), make([]uint64, 32)) },
 		"euler, short noise":       func() { EulerPolynomial(four, make([]float32, 3), three, 1) },
 		"euler, no terms":          func() { EulerPolynomial(four, make([]float32, 4), nil, 1) },
-		"hop, no margin":           func() { Hop(four, four, four, four, four, four, 1) },
+		"hop, no margin":           func() { Hop(four, four, four, four, four, four, nil) },
 		"mul":                      func() { Float64.Mul(four, four, three) },
 		"activation":               func() { Float64.Tanh(Derivatives[float64]{four, four, four, three}, four) },
 		"product":                  func() { Float64.Product(line, line, Strided[float64]{four, 1, 1}, line, 2, 1, 1) },

@@ -1,6 +1,9 @@
 package kernel
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Polynomial evaluates at each x a polynomial of at least one term, the constant first.
 func Polynomial(dst, x, coefficients []float64) {
@@ -142,24 +145,31 @@ func slotsGo(dst []int32, x []float64, low, scale, cells, margin float64) {
 	}
 }
 
-// Hop takes one step of a birth-death chain and adds a source:
+// Hop takes steps of a birth-death chain, one for each weight from the last to the first. Each sets
 //
-//	dst[i] = fromLeft[i]·src[i] + stay[i]·src[i+1] + fromRight[i]·src[i+2] + weight·source[i]
+//	next[i+1] = fromLeft[i]·now[i] + stay[i]·now[i+1] + fromRight[i]·now[i+2] + weight·source[i]
 //
-// src has one more element than dst at each end, and must not overlap it.
-func Hop(dst, src, fromLeft, stay, fromRight, source []float64, weight float64) {
-	checkLengths(len(dst), len(src)-2, len(fromLeft), len(stay), len(fromRight), len(source))
-	active.hop(dst, src, fromLeft, stay, fromRight, source, weight)
+// and then the two change places. They have one more element than the rest at each end, and must not overlap.
+func Hop(next, now, fromLeft, stay, fromRight, source, weights []float64) {
+	checkLengths(len(stay), len(next)-2, len(now)-2, len(fromLeft), len(fromRight), len(source))
+	active.hop(next, now, fromLeft, stay, fromRight, source, weights)
 }
 
-func hopGo(dst, src, fromLeft, stay, fromRight, source []float64, weight float64) {
+func hopGo(dst, src, fromLeft, stay, fromRight, source, weights []float64) {
+	for _, weight := range slices.Backward(weights) {
+		hopOnce(dst[1:len(dst)-1], src, fromLeft, stay, fromRight, source, weight)
+		dst, src = src, dst
+	}
+}
+
+func hopOnce(dst, src, fromLeft, stay, fromRight, source []float64, weight float64) {
 	for i := range dst {
 		dst[i] = weight*source[i] + fromLeft[i]*src[i] + stay[i]*src[i+1] + fromRight[i]*src[i+2]
 	}
 }
 
-// HopAndTurn is [Hop] for several rows of cells, end to end. It also adds up[k] times
-// row k of src to the next row, and down[k] times that one to row k.
+// HopAndTurn is one step of [Hop] for several rows of cells, end to end, into a dst without the ends. It also adds
+// up[k] times row k of src to the next row, and down[k] times that one to row k.
 func HopAndTurn(dst, src, fromLeft, stay, fromRight, source, up, down []float64, weight float64) {
 	checkLengths(len(dst), len(src)-2, len(fromLeft), len(stay), len(fromRight), len(source))
 	checkLengths(len(up), len(down))
@@ -167,7 +177,7 @@ func HopAndTurn(dst, src, fromLeft, stay, fromRight, source, up, down []float64,
 }
 
 func hopAndTurnGo(dst, src, fromLeft, stay, fromRight, source, up, down []float64, cells int, weight float64) {
-	hopGo(dst, src, fromLeft, stay, fromRight, source, weight)
+	hopOnce(dst, src, fromLeft, stay, fromRight, source, weight)
 	for k := range up {
 		addScaledGo(dst[(k+1)*cells:][:cells], src[1+k*cells:], up[k])
 		addScaledGo(dst[k*cells:][:cells], src[1+(k+1)*cells:], down[k])

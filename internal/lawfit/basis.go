@@ -80,9 +80,14 @@ func newBasis(w warp, mean, std float64, levels int) *Basis {
 }
 
 // features has a row for each term, with its value at each x.
-func (b *Basis) features(x []float64) linalg.Matrix {
-	f, spare := linalg.New(terms, len(x)), make([]float64, len(x))
-	u := f.Row(units)
+func (b *Basis) features(x []float64) (f linalg.Matrix) {
+	b.setFeatures(&f, x)
+	return f
+}
+
+func (b *Basis) setFeatures(f *linalg.Matrix, x []float64) {
+	f.Reset(terms, len(x))
+	u, spare := f.Row(units), make([]float64, len(x))
 	for i := range x {
 		u[i] = b.input(b.held(b.walls.Wrap(x[i])))
 	}
@@ -94,8 +99,7 @@ func (b *Basis) features(x []float64) linalg.Matrix {
 		kernel.Float64.Mul(f.Row(k), f.Row(k-1), u)
 	}
 	kernel.Fill(f.Row(constant), 1)
-	b.addWaves(f)
-	return f
+	b.addWaves(*f)
 }
 
 func weightsOf(weights []float64, field int) []float64 { return weights[field*terms:][:terms] }

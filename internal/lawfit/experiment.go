@@ -64,6 +64,7 @@ type workspace struct {
 	chain.Integrator
 	gaps, vector, spare, marginal []float64
 	passive                       chain.Chain
+	features, slopes, along, rows linalg.Matrix
 
 	// A first run records its steps, and those with nudged weights replay them, so that their differences are smooth.
 	steps  [][]chain.Step
@@ -131,7 +132,7 @@ func (w *workspace) setFields(fields [2][]float64) {
 	}
 }
 
-// A trial is an experiment's prediction, from which its derivatives can be taken.
+// A trial is an experiment's prediction, from which its derivatives can be taken until its workspace makes another.
 type trial struct {
 	experiment
 	basis            *Basis
@@ -143,7 +144,8 @@ type trial struct {
 
 func (w *workspace) newTrial(ctx context.Context, e experiment, basis *Basis, weights []float64) (*trial, error) {
 	s := e.setup()
-	t := &trial{experiment: e, basis: basis, features: basis.features(s.x), others: weights[fieldWeights:], expected: make([]float64, len(s.observed))}
+	basis.setFeatures(&w.features, s.x)
+	t := &trial{experiment: e, basis: basis, features: w.features, others: weights[fieldWeights:], expected: make([]float64, len(s.observed))}
 	t.fields, t.gains = basis.fieldsAndGains(t.features, weights)
 	w.setFields(t.fields)
 	w.replay = false

@@ -169,7 +169,7 @@ func (s *frameStage) correct(r *frameRun, expected []float64, model []histogram.
 		d.Values = floats.SubTo(make([]float64, len(d.Values)), d.Values, s.Densities[r.targets[k]].Values)
 		miss := overlap(s.grid, d)
 		if s.unresolved { // the lattice would show it so blurred, and a sharper miss would make steps too long
-			convolve(miss, slices.Clone(miss), bell(2*r.site.added*r.elapsed[k]/(s.h*s.h)))
+			blur(miss, bell(2*r.site.added*r.elapsed[k]/(s.h*s.h)), nil)
 		} else if s.added > 0 {
 			floats.Scale(0.7, miss)
 		}

@@ -99,7 +99,8 @@ func (o *objective) add(ctx context.Context, q *quadratic, e experiment, spaces 
 		variance = t.expected
 	}
 	// Each observation's row is scaled by its standard deviation.
-	rows, misses := linalg.New(len(variance), len(q.free)), make([]float64, len(variance))
+	spaces[0].rows.Reset(len(variance), len(q.free))
+	rows, misses := spaces[0].rows, make([]float64, len(variance))
 	for i := range misses {
 		scale, row := 1/math.Sqrt(variance[i]), rows.Row(i)
 		for k := range row {

@@ -40,8 +40,7 @@ func (f *trackFit) residuals(p *pairing, expected [][]float64) (r Residuals) {
 
 	z, random := slices.Repeat([]float64{math.NaN()}, len(p.x)), rand.New(rand.NewPCG(1, 1))
 	p.eachPair(f.lag, func(from, to int) {
-		if h, _ := p.heapOf(from, to); h != nil && edges[h.transition] != nil {
-			t := h.transition
+		if t := p.transitionOf(from, to); edges[t] != nil {
 			own := edges[t]
 			place, bins := t.place(p.step(t, from, to))+0.5, float64(len(own)-1)
 			if t.site.added > 0 {

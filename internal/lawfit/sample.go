@@ -85,19 +85,36 @@ func newSample(t Tracks) (*sample, error) {
 // position is that of a row, between the walls of a ring.
 func (s *sample) position(row int) float64 { return s.walls.Wrap(s.x[row]) }
 
-// eachPair visits every row that has another, lag rows later, in its track.
-func (s *sample) eachPair(lag int, visit func(from, to int)) {
-	begin := 0
-	for track, end := range s.ends {
-		stop := end - lag
+// A span is the rows from first up to end.
+type span struct{ first, end int }
+
+// part is one of so many equal spans.
+func (s *sample) part(index, parts int) span {
+	edge := func(k int) int { return int((int64(k)*int64(len(s.x)) + int64(parts) - 1) / int64(parts)) }
+	return span{edge(index), edge(index + 1)}
+}
+
+// eachTrack visits the rows of each track in a span that may start a pair, and the end of that track.
+func (s *sample) eachTrack(within span, visit func(starts span, end int)) {
+	for track, _ := slices.BinarySearch(s.ends, within.first+1); within.first < within.end; track++ {
+		stop := s.ends[track]
 		if s.stops != nil {
-			stop = min(stop, s.stops[track])
+			stop = s.stops[track]
 		}
-		for from := begin; from < stop; from++ {
+		visit(span{within.first, min(stop, within.end)}, s.ends[track])
+		within.first = s.ends[track]
+	}
+}
+
+// eachPair visits every row that has another, lag rows later, in its track.
+func (s *sample) eachPair(lag int, visit func(from, to int)) { s.eachPairIn(s.part(0, 1), lag, visit) }
+
+func (s *sample) eachPairIn(within span, lag int, visit func(from, to int)) {
+	s.eachTrack(within, func(starts span, end int) {
+		for from := starts.first; from < min(starts.end, end-lag); from++ {
 			visit(from, from+lag)
 		}
-		begin = end
-	}
+	})
 }
 
 // describe takes the sample's statistics from a part of it, which the golden ratio spreads evenly over any period in the tracks.

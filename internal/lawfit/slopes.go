@@ -52,13 +52,15 @@ func (t *trial) probes(free []int) (probes []probe, parts linalg.Matrix) {
 	return probes, parts
 }
 
-// slopes has the derivatives of the prediction, in a row for each of the free weights.
+// slopes has the derivatives of the prediction, in a row for each of the free weights. They are valid until the next call.
 func (t *trial) slopes(ctx context.Context, free []int, spaces []workspace, workers *team.Team) (linalg.Matrix, error) {
 	probes, parts := t.probes(free)
-	slopes, along := linalg.New(len(free), len(t.expected)), linalg.New(len(probes), len(t.expected))
+	slopes, along := &spaces[0].slopes, &spaces[0].along
+	slopes.Reset(len(free), len(t.expected))
+	along.Reset(len(probes), len(t.expected))
 	err := workers.Try(ctx, len(probes), func(worker, k int) error { return t.slope(ctx, &spaces[worker], along.Row(k), probes[k]) })
-	slopes.AddProduct(parts, along)
-	return slopes, err
+	slopes.AddProduct(parts, *along)
+	return *slopes, err
 }
 
 // slope writes the derivative along a probe. A forward difference costs no more than a tangent would.

@@ -113,11 +113,13 @@ func (t Tracks) newFit(s *sample, workers *team.Team) (*trackFit, error) {
 	}
 	if f.camera.known += s.pixel * s.pixel / 6; t.Kind != langevin.Passive {
 		f.startActive()
+	} else { // a cubic that is forced on a drift with more bends goes wild at the ends, where it is slow to run and to tame
+		f.fields[Drift].size, f.fields[Drift].width = 3, 6
 	}
 	return f, nil
 }
 
-// approach fits the cubic law, and again on longer lags for as long as the noise proves larger than they allowed for,
+// approach fits a first law, and again on longer lags for as long as the noise proves larger than they allowed for,
 // or the propulsion other than they did.
 func (f *trackFit) approach(ctx context.Context) error {
 	for round := 0; ; round++ {

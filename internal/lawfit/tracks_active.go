@@ -146,15 +146,15 @@ func (f *trackFit) driftSlope(low, high float64) float64 {
 
 // eachPairAt visits the pairs of a lag. Beyond the first, those of an active particle go by the clock
 // and not by rows, since gaps would mix steps of different times, which distorts their shape.
-func (f *trackFit) eachPairAt(rows int, visit func(from, to int)) {
+func (f *trackFit) eachPairAt(within span, rows int, visit func(from, to int)) {
 	if f.kind == langevin.Passive || rows == f.lag {
-		f.eachPair(rows, visit)
+		f.eachPairIn(within, rows, visit)
 		return
 	}
-	dt, begin := float64(rows)*f.interval, 0
+	dt := float64(rows) * f.interval
 	slack := min(0.08*dt, 0.6*f.interval)
-	for track, end := range f.ends {
-		for from, to := begin, begin; from < f.stops[track]; from++ {
+	f.eachTrack(within, func(starts span, end int) {
+		for from, to := starts.first, starts.first; from < starts.end; from++ {
 			for to < end && f.t[to] < f.t[from]+dt-slack {
 				to++
 			}
@@ -162,8 +162,7 @@ func (f *trackFit) eachPairAt(rows int, visit func(from, to int)) {
 				visit(from, to)
 			}
 		}
-		begin = end
-	}
+	})
 }
 
 // layer is the thickness of the layer in which the particles gather at a wall, or a share of a step if that is more.

@@ -78,7 +78,8 @@ func (t *transition) expect(ctx context.Context, w *workspace, dst, extra []floa
 			masses[i-1], masses[i] = masses[i-1]-carried, masses[i]+carried
 		}
 	}
-	convolve(dst, masses, w.blur)
+	copy(dst, masses)
+	w.spare = blur(dst, w.blur, w.spare)
 	share(dst, t.count)
 	return nil
 }
@@ -144,13 +145,17 @@ func folded(i, n int, end langevin.WallKind) int {
 	return i
 }
 
-// convolve blurs the masses into dst. What noise carries past a wall is mirrored, in the data
-// too: the sharpness of that edge would tell more of the binning than of the noise.
-func convolve(dst, masses, weights []float64) {
-	clear(dst)
+// blur convolves the masses with centred weights. What noise carries past a wall is mirrored, in the data
+// too: the sharpness of that edge would tell more of the binning than of the noise. It returns its spare memory.
+func blur(masses, weights, spare []float64) []float64 {
+	spare = resized(spare, len(masses)+len(weights)-1)
+	clear(spare)
 	for k, weight := range weights {
-		addMirrored(dst, masses, k-len(weights)/2, weight)
+		kernel.Float64.AddScaled(spare[k:][:len(masses)], masses, weight)
 	}
+	clear(masses)
+	addMirrored(masses, spare, -(len(weights) / 2), 1)
+	return spare
 }
 
 // binningVariance is what spline adds to a position's, in cells².

@@ -24,9 +24,21 @@ type Matrix struct {
 }
 
 // New returns a matrix of zeros.
-func New(rows, columns int) Matrix {
-	stride := ((columns+line-1)/line | 1) * line // an odd number of cache lines spreads a column over the whole cache
-	return Matrix{Data: kernel.Aligned[float64](rows * stride), Rows: rows, Columns: columns, Stride: stride}
+func New(rows, columns int) (m Matrix) {
+	m.Reset(rows, columns)
+	return m
+}
+
+// Reset makes m a matrix of zeros, in its own memory if that is enough.
+func (m *Matrix) Reset(rows, columns int) {
+	m.Rows, m.Columns = rows, columns
+	m.Stride = ((columns+line-1)/line | 1) * line // an odd number of cache lines spreads a column over the whole cache
+	if size := rows * m.Stride; size > cap(m.Data) {
+		m.Data = kernel.Aligned[float64](size)
+	} else {
+		m.Data = m.Data[:size]
+		clear(m.Data)
+	}
 }
 
 // Row is one row, without its padding.
@@ -128,7 +140,9 @@ func (m Matrix) Times(dst []float64, v Matrix) {
 func (m Matrix) TransposeTimes(v []float64) []float64 {
 	product := make([]float64, m.Columns)
 	for i, scale := range v {
-		kernel.Float64.AddScaled(product, m.Row(i), scale)
+		if scale != 0 {
+			kernel.Float64.AddScaled(product, m.Row(i), scale)
+		}
 	}
 	return product
 }

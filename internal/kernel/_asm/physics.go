@@ -143,7 +143,7 @@ type hopper struct {
 
 func (e *emitter) newHopper() hopper {
 	e.flushDenormals()
-	return hopper{base("dst"), base("src"), base("source"), []reg.Register{base("fromLeft"), base("stay"), base("fromRight")}, e.broadcast(argument("weight"))}
+	return hopper{base("dst"), base("src"), base("source"), []reg.Register{base("fromLeft"), base("stay"), base("fromRight")}, nil}
 }
 
 func (h hopper) sum(c cursor) vec {
@@ -155,14 +155,21 @@ func (h hopper) sum(c cursor) vec {
 }
 
 func hop(e *emitter) {
-	e.begin("hop", "(dst, src, fromLeft, stay, fromRight, source []float64, weight float64)")
-	h := e.newHopper()
-	e.sweep("dst", 4, func(c cursor) { c.store(h.dst, h.sum(c)) })
+	e.begin("hop", "(dst, src, fromLeft, stay, fromRight, source, weights []float64)")
+	h, weights, left := e.newHopper(), base("weights"), length("weights")
+	e.whileAtLeast(left, 1, func() {
+		h.weight = e.broadcast(Mem{Base: weights, Index: left, Scale: 8, Disp: -8})
+		cells := GP64()
+		LEAQ(Mem{Base: h.dst, Disp: 8}, cells)
+		e.sweep("stay", 4, func(c cursor) { c.store(cells, h.sum(c)) })
+		XCHGQ(h.dst, h.src)
+	})
 }
 
 func hopAndTurn(e *emitter) {
 	e.begin("hopAndTurn", "(dst, src, fromLeft, stay, fromRight, source, up, down []float64, cells int, weight float64)")
 	h, index, row := e.newHopper(), GP64(), GP64()
+	h.weight = e.broadcast(argument("weight"))
 	below, above, cells := copyOf(h.src), copyOf(h.src), Load(Param("cells"), GP64())
 	SHLQ(Imm(3), cells)
 	SUBQ(cells, below)
