@@ -23,7 +23,7 @@ const (
 	powers       = 5
 	constant     = units + powers
 	firstWave    = constant + 1
-	waves        = 16
+	waves        = 28
 	terms        = firstWave + waves
 	fieldWeights = 2 * terms
 	speedWeight  = fieldWeights

@@ -143,6 +143,7 @@ func (q scaled) chooseUnits(b belief, field int) belief {
 	for _, shapes := range [][]smoothness{
 		{{decay: 0.25}, {decay: 0.12}, {decay: 0.05}},
 		{{decay: 0.45}, {decay: 0.7}, {decay: 1}},
+		{{width: 8}, {width: 11}},
 		{{width: 6}, {width: 4.5}, {width: 3.4}, {width: 2.6}, {width: 2}, {width: 1.5}},
 		periodic,
 	} {
