@@ -80,7 +80,11 @@ func resized(s []float64, n int) []float64 { return slices.Grow(s[:0], n)[:n] }
 // prepare sets the operator from the workspace's fields, and empties its vector.
 func (w *workspace) prepare(l *lattice, a langevin.Activity) error {
 	w.operator.Compass = chain.NewCompass(a, max(l.orientations, fitOrientations))
-	w.gaps, w.vector = resized(w.gaps, len(l.x)+1), resized(w.vector, len(l.x)*w.operator.Count()+2)
+	states := len(l.x) * w.operator.Count()
+	if cap(w.vector) < states+2 {
+		w.vector = chain.NewVector(states)
+	}
+	w.gaps, w.vector = resized(w.gaps, len(l.x)+1), w.vector[:states+2]
 	kernel.Fill(w.gaps, l.h)
 	clear(w.vector)
 	floats.AddConst(l.added, w.fields[Diffusion])
