@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/driftwell-sci/driftwell/fokkerplanck"
 	"github.com/driftwell-sci/driftwell/histogram"
@@ -115,6 +116,19 @@ func TestTracksGiveTheLaw(t *testing.T) {
 			assert.InDelta(t, c.noise, estimate.Noise, 4*estimate.NoiseError)
 		})
 	}
+}
+
+func TestALawWithManyRipplesHasHonestErrorBarsAndTameEnds(t *testing.T) {
+	if testing.Short() {
+		t.Skip("takes long without vector kernels")
+	}
+	rippled := doubleWell
+	rippled.Drift = langevin.Func(func(x float64) float64 { return -0.5*x + 2*math.Sin(4*x) })
+	estimate := learn(t, pinn.TrackProblem{Tracks: recording{tracks: 1000, frames: 1000, ticks: 25, noise: 0.07, missing: 0.1}.film(t, rippled)})
+	assertLaw(t, estimate, rippled, -2.5, 2.5, [2]float64{0.2, 0.03})
+	// Beyond the data, the miss stays below the ripples' own height from trough to crest.
+	errors, _ := misses(t, estimate, rippled, -5, 5)
+	assert.Less(t, floats.Norm(errors[0], math.Inf(1)), 4.0)
 }
 
 func TestFaultsOfSimplerEstimators(t *testing.T) {

@@ -16,6 +16,8 @@ type smoothness struct {
 	size, decay float64
 	// If width is not 0, the waves have the weights instead: of this size around the wave numbered centre, and width to each side.
 	centre, width float64
+	// rest is the size of further weights on the units, which stand for whatever the other parts cannot show.
+	rest float64
 }
 
 // A belief is the prior of a law, and of any extra weights.
@@ -55,6 +57,10 @@ func (b belief) fill(stds []float64, s smoothness) {
 	clear(stds)
 	for first, std := 0, s.size; first < b.units && std >= b.least && s.width == 0; first, std = 2*first+2, std*s.decay {
 		kernel.Fill(stds[first:2*first+2], std)
+	}
+	for unit := 0; unit < b.units && s.rest > 0; unit++ {
+		const decay = 0.6
+		stds[unit] = math.Hypot(stds[unit], s.rest*math.Pow(decay, float64(unitLevel(unit))))
 	}
 	for wave := 0; wave < waves && s.width > 0; wave++ {
 		away := (float64(wave+1) - s.centre) / s.width
@@ -138,7 +144,7 @@ func (q scaled) chooseUnits(b belief, field int) belief {
 	}
 	var periodic []smoothness
 	for centre := 3.0; centre < waves; centre++ {
-		periodic = append(periodic, smoothness{centre: centre, width: 0.8})
+		periodic = append(periodic, smoothness{centre: centre, width: 1.2}) // fewer waves cannot make every phase
 	}
 	for _, shapes := range [][]smoothness{
 		{{decay: 0.25}, {decay: 0.12}, {decay: 0.05}},
@@ -192,15 +198,15 @@ func (q scaled) estimate(b belief, index int) (value, variance float64) {
 	return p.mode[index], p.times(unit)[place]
 }
 
-// doubt returns the belief for error bars. A field that needed no units gets the largest that the evidence does not speak against.
+// doubt returns the belief for error bars, in which each field has the largest rest that the evidence does not speak against.
 func (q scaled) doubt(b belief) belief {
 	for field := range b.fields {
-		if b.fields[field].size > 0 {
-			continue
+		if b.fields[field].centre > 0 { // a period that the bulk of the data shows need not hold in its tails
+			b.fields[field].width *= 2
 		}
 		floor, trial := q.solve(b.prior(), 0).evidence-0.5, b
 		for size := 1e-5; size < 1e3; size *= math.Sqrt2 {
-			if trial.fields[field] = (smoothness{powers: b.fields[field].powers, size: size, decay: 0.6}); q.solve(trial.prior(), 0).evidence < floor {
+			if trial.fields[field].rest = size; q.solve(trial.prior(), 0).evidence < floor {
 				break
 			}
 			b = trial

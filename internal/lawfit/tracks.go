@@ -43,7 +43,7 @@ type trackFit struct {
 // The first extra weight is the noise's variance, in units of D times the interval.
 const noiseWeight, noisePrior = lawWeights, 100
 
-// cubic, with a smooth diffusion, is the law that a fit to samples starts with, since it is cheap and hard to lead astray.
+// cubic, with a smooth diffusion, is the core of the law that a fit to samples starts with: it is cheap and hard to lead astray.
 var cubic = [2]smoothness{{powers: [powers]float64{10, 1, 1}}, {powers: [powers]float64{0.3}, size: 0.3, width: 3}}
 
 // Fit maximises the likelihood of pairs of positions. With noise, tracks are not Markovian, and the pairs at
