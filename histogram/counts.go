@@ -33,6 +33,9 @@ func (c *Counts) Add(x []float64) {
 	for part := range slices.Chunk(x, len(buffer)) {
 		found := buffer[:len(part)]
 		kernel.Slots(found, part, g.Min, 1/g.Width(), g.Cells, margin)
+		if x = x[len(part):]; len(x) >= 3*len(part) { // memory works while the tally does
+			kernel.Float64.Prefetch(x[2*len(part):][:len(part)])
+		}
 		tally(slots, found)
 		for i := 0; slots[kernel.UnsureSlot] > 0; i++ {
 			if found[i] == kernel.UnsureSlot {
