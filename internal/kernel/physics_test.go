@@ -60,7 +60,7 @@ func TestPhysicsKernelsMatchTheirTwins(t *testing.T) {
 			s.hopAndTurn(a.take(n), a.positive(n+2), a.positive(n), a.positive(n), a.positive(n), a.positive(n), a.positive(rows-1), a.positive(rows-1), cells, 0.3)
 		}},
 		{"hop", 4, func(s *set, a *arena[float64], n int) {
-			s.hop(a.positive(n+2), a.positive(n+2), a.positive(n), a.positive(n), a.positive(n), a.positive(n), a.positive(n%4))
+			s.hop(a.positive(n+2), a.positive(n+2), a.positive(n), a.positive(n), a.positive(n), a.positive(n), a.positive(1+n%3))
 		}},
 	})
 }
