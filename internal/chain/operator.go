@@ -56,12 +56,15 @@ const bandRows = 8
 
 func (o *Operator) bands() int { return max(o.Count()/bandRows, 1) }
 
+// hopsBetweenChecks is how often an exponential asks whether it was cancelled.
+const hopsBetweenChecks = 64
+
 // together is the most hops that [Operator.hop] takes at once: one, if anything must be done between them.
 func (o *Operator) together() int {
 	if o.leaks || o.Ring || o.Count() > 1 {
 		return 1
 	}
-	return 64
+	return hopsBetweenChecks
 }
 
 // hop sets one band of the states of the vector dst to (I + L/rate)·p + weight·source.

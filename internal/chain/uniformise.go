@@ -62,7 +62,7 @@ func (u *uniformiser) exp(ctx context.Context, o *Operator, p []float64, t float
 	}
 	for end, together := len(u.weights), o.together(); end > 0; end -= len(weights) { // Horner's rule
 		first := (end - 1) / together * together
-		if first%64 == 0 && ctx.Err() != nil {
+		if first%hopsBetweenChecks == 0 && ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 		if o.leaks {

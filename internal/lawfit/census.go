@@ -91,10 +91,9 @@ func (c *census) add(s *sample, from, to int, weight float64) {
 	if math.Abs(step-s.stepMean*dt/s.interval) > 100*s.stepStd*math.Sqrt(dt/s.interval) {
 		return // it is no step at all, and would only coarsen the lattice
 	}
-	h := &c.heaps[class][s.nodes[from]]
 	x -= s.breaks[int(s.nodes[from])/s.pasts]
-	h.pairs, h.count, h.from, h.dt = h.pairs+1, h.count+weight, h.from+weight*x, h.dt+weight*dt
-	h.fromSquares, h.product = h.fromSquares+weight*x*x, h.product+weight*x*step
-	h.step, h.squares = h.step+weight*step, h.squares+weight*step*step
-	h.shortest, h.longest = min(h.shortest, step), max(h.longest, step)
+	c.heaps[class][s.nodes[from]].merge(&heap{
+		pairs: 1, count: weight, from: weight * x, dt: weight * dt, step: weight * step, squares: weight * step * step,
+		fromSquares: weight * x * x, product: weight * x * step, shortest: step, longest: step,
+	})
 }
