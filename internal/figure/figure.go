@@ -71,7 +71,7 @@ type Curve struct {
 	Y []float64 `json:"y"`
 	// Error, if not empty, is the standard error of each Y. It is drawn as a band of two to each side.
 	Error []float64 `json:"error,omitempty"`
-	// Tag, if not empty, is written above the curve's highest point.
+	// Tag, if not empty, is written above the curve's highest point, if there is room.
 	Tag string `json:"tag,omitempty"`
 }
 

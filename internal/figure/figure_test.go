@@ -54,3 +54,22 @@ func TestPagesKeepTextAsTextAndLoadNothing(t *testing.T) {
 	}
 	assert.Greater(t, page.Len(), 1_000_000, "the page holds its plotting library")
 }
+
+func TestATagIsLeftOutOnlyWhereItWouldPrintOverAnother(t *testing.T) {
+	for name, c := range map[string]struct {
+		peak  float64
+		shown bool
+	}{"beside the first peak": {0.99, false}, "well below it": {0.5, true}} {
+		t.Run(name, func(t *testing.T) {
+			drawn := func(tag string) []byte {
+				look, x := figure.Look{Name: "density", Colour: figure.Blue}, []float64{0, 1, 2}
+				file, err := figure.Figure{Curves: []figure.Curve{
+					{Look: look, X: x, Y: []float64{0, 1, 0}, Tag: "t = 1"}, {Look: look, X: x, Y: []float64{0, c.peak, 0}, Tag: tag},
+				}}.PNG()
+				require.NoError(t, err)
+				return file
+			}
+			assert.Equal(t, c.shown, !bytes.Equal(drawn(""), drawn("t = 2")))
+		})
+	}
+}

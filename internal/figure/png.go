@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image/color"
 	"math"
+	"slices"
 	"strconv"
 
 	"gonum.org/v1/gonum/floats"
@@ -33,9 +34,9 @@ func (f Figure) PNG() ([]byte, error) {
 	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{Y: 232}, color.Gray{Y: 232}
 	p.Add(grid)
 
-	named := map[string]bool{}
+	named, taken := map[string]bool{}, new([]vg.Rectangle)
 	for _, c := range f.Curves {
-		drawn, err := f.add(p, c)
+		drawn, err := f.add(p, c, taken)
 		if err != nil {
 			return nil, fmt.Errorf("drawing %s: %w", f.Name, err)
 		}
@@ -61,7 +62,24 @@ func (f Figure) PNG() ([]byte, error) {
 	return file.Bytes(), err
 }
 
-func (f Figure) add(p *plot.Plot, c Curve) (plot.Thumbnailer, error) {
+// A yieldingTag is left out where it would print over an earlier one, as happens once densities settle.
+type yieldingTag struct {
+	*plotter.Labels
+	taken *[]vg.Rectangle
+}
+
+func (t yieldingTag) Plot(c draw.Canvas, p *plot.Plot) {
+	x, y := p.Transforms(&c)
+	box := t.TextStyle[0].Rectangle(t.Labels.Labels[0]).Add(vg.Point{X: x(t.XYs[0].X), Y: y(t.XYs[0].Y)})
+	if !slices.ContainsFunc(*t.taken, func(r vg.Rectangle) bool {
+		return box.Min.X < r.Max.X && r.Min.X < box.Max.X && box.Min.Y < r.Max.Y && r.Min.Y < box.Max.Y
+	}) {
+		*t.taken = append(*t.taken, box)
+		t.Labels.Plot(c, p)
+	}
+}
+
+func (f Figure) add(p *plot.Plot, c Curve, taken *[]vg.Rectangle) (plot.Thumbnailer, error) {
 	points := make(plotter.XYs, len(c.X))
 	for i := range points {
 		if points[i] = (plotter.XY{X: c.X[i], Y: c.Y[i]}); f.LogY {
@@ -82,7 +100,7 @@ func (f Figure) add(p *plot.Plot, c Curve) (plot.Thumbnailer, error) {
 			return nil, err
 		}
 		tag.Offset, tag.TextStyle[0].Font.Variant, tag.TextStyle[0].Font.Size = vg.Point{X: 2, Y: 4}, "Sans", 9
-		p.Add(tag)
+		p.Add(yieldingTag{tag, taken})
 	}
 
 	if len(c.Error) > 0 {
